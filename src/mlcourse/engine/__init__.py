@@ -1,0 +1,1 @@
+"""Runs a repaired notebook in a sandbox, and judges it from outside."""

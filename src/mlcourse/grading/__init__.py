@@ -1,0 +1,1 @@
+"""From a download to grades in the gradebook. Start reading at `pipeline`."""

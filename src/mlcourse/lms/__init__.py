@@ -1,0 +1,1 @@
+"""The files that Canvas and Moodle give out and take back."""

@@ -1,0 +1,1 @@
+"""From the gradebook to tables, pages and uploads."""
