@@ -1,0 +1,3 @@
+from mlcourse.cli import app
+
+app(prog_name="mlcourse")

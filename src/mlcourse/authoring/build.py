@@ -1,0 +1,88 @@
+"""Make the release through nbgrader. Nothing in the course changes until all of it has worked."""
+
+import copy
+import logging
+import sys
+import tempfile
+from pathlib import Path
+
+from nbgrader.converters import GenerateAssignment, NbGraderException
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.preprocessors import SaveCells
+
+from mlcourse.authoring.colab import colab_editions
+from mlcourse.authoring.prepare import prepared_source
+from mlcourse.authoring.register import SaveChangedCells
+from mlcourse.course import Course
+from mlcourse.errors import UsageError
+from mlcourse.files import Files, read_tree, write_tree
+from mlcourse.gradebook import back_up, open_gradebook
+
+
+def build(course: Course, name: str) -> Path | None:
+    """Update the source, the gradebook and the release. Return the gradebook's backup, if any."""
+    source = prepared_source(course, name)
+    release = generate_release(course, name, source)
+    with course.locked():
+        with open_gradebook(course) as gradebook:
+            graded = any(a.name == name and a.num_submissions for a in gradebook.assignments)
+            backup = back_up(course, gradebook) if graded else None
+        _run_nbgrader(course, name, source, register=True)
+        write_tree(course.source(name), source)
+        write_tree(course.release(name), release)
+        for stale in read_tree(course.release(name)).keys() - release.keys():
+            (course.release(name) / stale).unlink()
+    return backup
+
+
+def generate_release(course: Course, name: str, source: Files) -> Files:
+    """Return the release that these source files give."""
+    release = _run_nbgrader(course, name, source, register=False)
+    return release | colab_editions(release)
+
+
+class _FirstError(logging.Handler):
+    """Keeps the exception behind a failure, which nbgrader logs and then replaces."""
+
+    error: BaseException | None = None
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.error = self.error or sys.exception()
+
+
+def _run_nbgrader(course: Course, name: str, source: Files, register: bool) -> Files:
+    log, first = logging.Logger("nbgrader", logging.ERROR), _FirstError()
+    log.addHandler(first)
+    # The stage is inside the course, where relative paths in its configuration still hold.
+    with tempfile.TemporaryDirectory(prefix=".build-", dir=course.root) as folder:
+        config = copy.deepcopy(course.config)
+        config.GenerateAssignment.pop("post_convert_hook", None)  # It would act on the real release.
+        config.CourseDirectory.update(
+            assignment_id=name,
+            source_directory=f"{Path(folder).name}/source",
+            release_directory=f"{Path(folder).name}/release",
+        )
+        stage = Course(CourseDirectory(config=config))
+        write_tree(stage.source(name), source)
+        converter = GenerateAssignment(stage.directory, config=config, log=log)
+        converter.no_database = not register
+        converter.preprocessors = [
+            SaveChangedCells if _saves_cells(step) else step
+            for step in converter.preprocessors
+            if register or not _saves_cells(step)
+        ]
+        try:
+            converter.start()
+        except NbGraderException as error:
+            if isinstance(first.error, UsageError):
+                raise first.error from None
+            cause = str(first.error or error).partition("\n\n")[0]
+            raise UsageError(
+                f"nbgrader cannot make the release of {name}: {cause}\n"
+                f"Correct the notebook in {course.source(name)}, and build again."
+            ) from None
+        return read_tree(stage.release(name))
+
+
+def _saves_cells(step: type | str) -> bool:
+    return issubclass(step, SaveCells) if isinstance(step, type) else step.endswith(".SaveCells")

@@ -1,0 +1,86 @@
+"""Load an assignment's tasks, and run reference solutions, styles and mistakes on their cases."""
+
+import inspect
+import linecache
+import random
+import runpy
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import numpy as np
+
+from mlcourse.authoring.tasks import Answer, Task
+from mlcourse.checker.calling import Namespace
+from mlcourse.checker.trial import Attempt, Spec
+from mlcourse.course import Course
+from mlcourse.errors import UsageError
+
+
+@dataclass
+class Catalogue:
+    tasks: dict[str, Task]
+    reference: Namespace
+
+    def outline(self, task: Task) -> Spec:
+        """Return what the checker needs in order to call an answer."""
+        parameters = list(inspect.signature(self.reference[task.name]).parameters)
+        return {"name": task.name, "setup": task.setup, "parameters": parameters}
+
+    def attempt(self, spec: Spec, answer: Answer | None = None) -> Attempt:
+        """Return an answer, or else the reference, among right versions of the other functions."""
+        namespace = {name: self.reference[name] for name in self.tasks}
+        if answer:
+            label = f"<{spec['name']}: {answer.name}>"
+            linecache.cache[label] = (0, None, answer.source.splitlines(keepends=True), label)
+            exec(compile(answer.source, label, "exec"), namespace)
+        return Attempt(spec, namespace)
+
+
+@contextmanager
+def open_catalogue(course: Course, name: str) -> Iterator[Catalogue]:
+    """Load the assignment's tasks. Meanwhile its solutions and modules can be imported."""
+    folders = [course.solutions(name).parent, course.source(name), course.tasks(name)]
+    with (
+        mock.patch.object(sys, "path", [*map(str, folders), *sys.path]),
+        mock.patch.object(sys, "dont_write_bytecode", True),
+    ):
+        try:
+            reference = _run(course.solutions(name))
+            found = (_run(path).get("TASK") for path in sorted(course.tasks(name).glob("*.py")))
+            tasks = {task.name: task for task in found if isinstance(task, Task)}
+            for task in tasks.values():
+                for missing in {task.name, *task.builds_on} - (reference.keys() & tasks.keys()):
+                    raise UsageError(
+                        f"The task {task.name} needs {missing}, which lacks a solution or a task. "
+                        f"Add it to {course.solutions(name).name} and {course.tasks(name).name}/."
+                    )
+            yield Catalogue(tasks, reference)
+        finally:
+            for key, module in list(sys.modules.items()):
+                if Path(vars(module).get("__file__") or "" if module else "").parent in folders:
+                    del sys.modules[key]
+
+
+def _run(path: Path) -> dict[str, Any]:
+    try:
+        return runpy.run_path(str(path))
+    except UsageError:
+        raise
+    except Exception as error:
+        raise UsageError(
+            f"{path} cannot be loaded: {type(error).__name__}: {error}. Correct that file."
+        ) from None
+
+
+@contextmanager
+def repeatable() -> Iterator[None]:
+    """Make code that forgets its seed give the same results in every build."""
+    random.seed(0)
+    np.random.seed(0)
+    with mock.patch("numpy.random.bit_generator.randbits", random.Random(0).getrandbits):
+        yield

@@ -1,0 +1,123 @@
+"""What the student reads. It is plain text, which suits every theme and every file format."""
+
+import io
+import os
+import textwrap
+from typing import Any
+
+import numpy as np
+
+from .compare import Difference, close
+from .patterns import Cause
+from .plain import decode
+from .trial import Spec, Trial
+
+WIDTH, MARGIN = 96, 12
+PLOTTED_FROM = 12  # Shorter lists read better as numbers.
+
+Rows = list[tuple[str, str]]
+
+
+class CheckFailed(AssertionError):
+    """A failed check. Jupyter shows its message alone, with no traceback."""
+
+    def __init__(self, message: str, cause: str = "", public: str | None = None) -> None:
+        super().__init__(message)
+        self.cause = cause
+        self.public = message if public is None else public  # What feedback may show.
+
+    def _render_traceback_(self) -> list[str]:
+        return str(self).splitlines()
+
+
+class NotAttempted(CheckFailed, NotImplementedError):
+    """There is no answer to check yet."""
+
+
+class CheckerFault(CheckFailed):
+    """The checker or its files are at fault. Grading never charges this to the student."""
+
+
+def message(title: str, rows: Rows) -> str:
+    lines = [title]
+    for label, text in rows:
+        prose = label in ("Checking", "Advice", "Next")
+        wrapped = textwrap.wrap(text, WIDTH - MARGIN) if prose else text.splitlines()
+        lines += [f"  {'' if i else label:{MARGIN - 2}}{line}" for i, line in enumerate(wrapped)]
+    return "\n".join(lines)
+
+
+def failure_rows(
+    case: Spec, trial: Trial, difference: Difference | None, cause: Cause | None
+) -> Rows:
+    """Return what was observed, then what is suspected."""
+    rows = [("Checking", case["claim"]), ("Input", case["code"])]
+    if difference:
+        prefix = f"{difference.part} = " if difference.part else ""
+        margin = f" ± {difference.atol:.2g}" if difference.atol > 1e-9 else ""
+        rows += [
+            ("Expected", _show(difference.expected, prefix) + margin),
+            ("Got", _show(difference.got, prefix)),
+            ("Where", _locate(difference)),
+        ]
+    elif trial.raised:
+        error = f"{trial.raised.kind}: {trial.raised.message}".removesuffix(": ")
+        rows += [("Expected", _show_expected(case)), ("Got", error)]
+        rows += [("Your code", "\n".join(trial.raised.lines))]
+    elif trial.unusable:
+        rows += [("Returned", _show(trial.value))]
+    printed = "\n".join(line[:WIDTH] for line in trial.printed.splitlines()[:6])
+    return [*rows, ("Printed", printed), ("Advice", cause.advice if cause else "")]
+
+
+def _show_expected(case: Spec) -> str:
+    return textwrap.shorten(repr(decode(case["expected"])), WIDTH - MARGIN, placeholder=" ...")
+
+
+def _show(value: Any, prefix: str = "") -> str:
+    if not isinstance(value, np.ndarray):
+        return prefix + textwrap.shorten(repr(value), 240, placeholder=" ...")
+    text = np.array2string(
+        value,
+        max_line_width=WIDTH - MARGIN,
+        separator=", ",
+        prefix=prefix,
+        threshold=24,
+        edgeitems=2 if value.ndim > 1 else 3,
+        formatter={"float_kind": "{:.7g}".format},
+    )
+    return prefix + text + (f"  (shape {value.shape})" if value.size > 6 else "")
+
+
+def _locate(difference: Difference) -> str:
+    if difference.kind != "value" or difference.got.size <= 6:
+        return ""
+    wrong = np.argwhere(~close(difference.got, difference.expected, difference.atol))
+    at = tuple(wrong[0])
+    return (
+        f"{len(wrong)} of {difference.got.size} values differ; at {wrong[0].tolist()} "
+        f"you have {difference.got[at]:.7g} for {difference.expected[at]:.7g}"
+    )
+
+
+def plot(difference: Difference | None) -> None:
+    """Draw a long list of wrong values over the right ones, for a student in a notebook."""
+    if not difference or difference.kind != "value" or "NBGRADER_EXECUTION" in os.environ:
+        return
+    if difference.got.ndim != 1 or difference.got.size < PLOTTED_FROM:
+        return
+    from IPython import get_ipython
+    from IPython.display import Image, display
+    from matplotlib.figure import Figure
+
+    if get_ipython() is None:
+        return
+    figure, picture = Figure(figsize=(5.5, 2.2)), io.BytesIO()
+    figure.subplots_adjust(left=0.13, bottom=0.24, right=0.98, top=0.96)
+    axis, order = figure.subplots(), np.argsort(difference.expected, kind="stable")
+    axis.plot(difference.expected[order], color="#0072B2", label="expected")
+    axis.plot(difference.got[order], ".", color="#D55E00", label="yours")
+    axis.set(xlabel="entry, in order of expected value", ylabel=difference.part or "value")
+    axis.legend()
+    figure.savefig(picture, format="png", dpi=80, facecolor="white")
+    display(Image(picture.getvalue(), alt="Your values drawn over the expected ones"))

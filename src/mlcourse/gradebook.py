@@ -1,0 +1,48 @@
+"""Open and back up nbgrader's gradebook."""
+
+import os
+import sqlite3
+import sysconfig
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+from nbgrader.api import Gradebook
+from sqlalchemy.exc import DatabaseError
+
+from mlcourse.course import Course
+from mlcourse.errors import UsageError
+
+
+@contextmanager
+def open_gradebook(course: Course) -> Iterator[Gradebook]:
+    # nbgrader runs `alembic` from the PATH to make a gradebook; our environment may not be active.
+    scripts, path = sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)
+    if not path.startswith(scripts):
+        os.environ["PATH"] = scripts + os.pathsep + path
+    try:
+        with Gradebook(course.directory.db_url, course.directory.course_id) as gradebook:
+            yield gradebook
+    except DatabaseError as error:
+        raise UsageError(
+            f"The gradebook cannot be used: {error.orig}. What it held is unchanged. "
+            "Free some disk space, or close the program that holds it, and run this again. "
+            "If it comes from an older nbgrader, run `nbgrader db upgrade`."
+        ) from None
+
+
+def back_up(course: Course, gradebook: Gradebook) -> Path | None:
+    """Copy a gradebook that is a SQLite file, and return the copy. A server has its own backups."""
+    url = gradebook.engine.url
+    if url.get_backend_name() != "sqlite":
+        return None
+    copy = course.results("backups") / f"gradebook-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.db"
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with closing(sqlite3.connect(url.database)) as old, closing(sqlite3.connect(copy)) as new:
+            old.backup(new)
+    except sqlite3.Error as error:
+        copy.unlink(missing_ok=True)
+        raise UsageError(f"The gradebook cannot be backed up: {error}. Free some space.") from None
+    return copy
