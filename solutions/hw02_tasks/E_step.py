@@ -1,0 +1,366 @@
+"""Problem 4: the responsibilities of a mixture's components."""
+
+from functools import partial
+
+import numpy as np
+from hw02 import Gaussian_pdf
+from scipy.special import logsumexp
+from scipy.stats import multivariate_normal
+
+from mlcourse.authoring.tasks import Case, Property, Task
+
+SETUP = '''
+def mixture(N, K, D, seed, scale=1.0):
+    """Return N points and K unequal, correlated components in D dimensions: X, w, mu, C."""
+    gen = np.random.RandomState(seed)
+    w, mixing = gen.uniform(0.2, 1, size=K), gen.uniform(-1, 1, size=(K, D, D))
+    C = mixing @ mixing.transpose(0, 2, 1) + 0.5 * np.eye(D)
+    X, mu = gen.normal(size=(N, D)), gen.normal(size=(K, D))
+    return scale * X, w / w.sum(), scale * mu, scale**2 * C
+
+def unit_covariances(K, D):
+    return np.array([np.eye(D)] * K)
+
+def four_blocks():
+    """Return 1,000 points in five dimensions, and a component for each quarter of them."""
+    gen = np.random.RandomState(123)
+    X, w = gen.normal(size=(1000, 5)), gen.uniform(size=4)
+    blocks = np.split(X, 4)
+    return X, w / w.sum(), np.mean(blocks, axis=1), np.array([np.cov(b.T) for b in blocks])
+'''
+
+
+def written(claim, X, w, mu, C, **options):
+    code = f"X, w = np.array({X}), np.array({w})\nmu = np.array({mu})\nC = {C}\nE_step(X, w, mu, C)"
+    return Case(claim, code, **options)
+
+
+def generated(claim, N, K, D, seed, extra="", **options):
+    call = f"E_step(*mixture(N={N}, K={K}, D={D}, seed={seed}{extra}))"
+    return Case(claim, call if N < 20 else f"np.asarray({call})[:, ::{(N - 1) // 4}]", **options)
+
+
+TASK = Task(
+    "E_step",
+    setup=SETUP,
+    builds_on=["Gaussian_pdf"],
+    hints=[
+        "This is Bayes' rule for each point: w is the prior and the Gaussian is the likelihood.",
+        "Work out all the numerators first, in an array with a row for each component and a "
+        "column for each point. The denominators are then sums of numbers you already have.",
+        "Fill entry [k, n] with the weight of component k times its density at point n. Then "
+        "divide each column by its own total, which is a sum over the components.",
+    ],
+    properties=[
+        Property(
+            "shares each point among components that differ only in position",
+            [
+                written(
+                    "three points and two components on a line",
+                    [[-0.4], [0.9], [2.1]],
+                    [0.5, 0.5],
+                    [[0.2], [1.5]],
+                    "unit_covariances(2, 1)",
+                ),
+                Case(
+                    "five points and four components on a line",
+                    "X, mu = np.linspace(-1, 1, 5)[:, None], np.arange(-2, 2)[:, None]\n"
+                    "E_step(X, np.full(4, 0.25), mu, unit_covariances(4, 1))",
+                ),
+                Case(
+                    "four points and three components in a plane",
+                    "X, _, mu, _ = mixture(N=4, K=3, D=2, seed=1)\n"
+                    "E_step(X, np.full(3, 1 / 3), mu, unit_covariances(3, 2))",
+                ),
+                Case(
+                    "five points and two components in space",
+                    "X, _, mu, _ = mixture(N=5, K=2, D=3, seed=21)\n"
+                    "E_step(X, np.full(2, 0.5), mu, unit_covariances(2, 3))",
+                    hidden=True,
+                ),
+            ],
+        ),
+        Property(
+            "takes each component's weight and covariance into account",
+            [
+                written(
+                    "unequal weights and widths on a line",
+                    [[-0.4], [0.9], [2.1]],
+                    [0.3, 0.7],
+                    [[0.2], [1.5]],
+                    "np.array([[[0.6]], [[2.3]]])",
+                ),
+                generated("correlated components in a plane", 4, 3, 2, 2),
+                generated("as many points as components and dimensions", 3, 3, 3, 3),
+                generated("more components than points", 2, 7, 4, 4),
+                Case(
+                    "some of 1,000 points in five dimensions",
+                    "np.asarray(E_step(*four_blocks()))[:, [0, 1, 2, 3, 4, 999]]",
+                ),
+                generated("two of everything", 2, 2, 2, 22, hidden=True),
+                generated("five components in six dimensions", 3, 5, 6, 23, hidden=True),
+                generated("some of 301 points", 301, 2, 3, 24, hidden=True),
+            ],
+        ),
+        Property(
+            "handles special sizes and scales, and leaves its arguments unchanged",
+            [
+                generated("one component", 3, 1, 2, 5),
+                generated("one point", 1, 3, 2, 6),
+                written(
+                    "one point and twin components",
+                    [[0.0, 0.0, 0.0]],
+                    [1.0, 1.0],
+                    [[0.0, 0.0, 0.0], [0.0, 0.0, 0.0]],
+                    "unit_covariances(2, 3)",
+                ),
+                written(
+                    "whole numbers",
+                    [[0, 0, 0], [1, 0, 0]],
+                    [1.0, 1.0],
+                    [[0, 0, 0], [1, 0, 0]],
+                    "unit_covariances(2, 3)",
+                ),
+                written(
+                    "weights that do not sum to 1",
+                    [[0.3], [1.8], [0.3]],
+                    [4.0, 1.5],
+                    [[-0.2], [1.1]],
+                    "np.array([[[1.4]], [[0.8]]])",
+                ),
+                # The smallest densities, near 1e-60, are far from underflow.
+                written(
+                    "points about fifteen sigma from both components",
+                    [[15.0], [-14.0], [0.4]],
+                    [0.6, 0.4],
+                    [[0.1], [0.3]],
+                    "unit_covariances(2, 1)",
+                    atol=0,
+                ),
+                written(
+                    "tiny responsibilities",
+                    [[0.2], [5.5], [9.1]],
+                    [1.0, 1e-9],
+                    [[0.0], [9.0]],
+                    "unit_covariances(2, 1)",
+                    atol=0,
+                ),
+                generated("widths of a millionth", 3, 2, 2, 7, ", scale=1e-6"),
+                generated("widths of a million", 3, 2, 4, 8, ", scale=1e6"),
+                generated("one of everything", 1, 1, 1, 25, hidden=True),
+                generated("small widths", 1, 4, 3, 26, ", scale=1e-5", hidden=True),
+                written(
+                    "whole numbers, far out, with weights that do not sum to 1",
+                    [[12, -9], [1, 0], [-13, 2]],
+                    [2.5, 0.75],
+                    [[0, 1], [2, 0]],
+                    "unit_covariances(2, 2)",
+                    atol=0,
+                    hidden=True,
+                ),
+            ],
+            keeps_arguments=True,
+        ),
+    ],
+)
+
+
+@TASK.style
+def loops(X, w, mu, C):
+    N, K = len(X), len(w)
+    p = np.zeros((K, N))
+    for k in range(K):
+        for n in range(N):
+            p[k, n] = w[k] * Gaussian_pdf(X[n], mu[k], C[k])
+    return p / p.sum(axis=0)
+
+
+@TASK.style
+def with_scipy(X, w, mu, C):
+    log_p = np.empty((len(w), len(X)))
+    for k in range(len(w)):
+        log_p[k] = np.log(w[k]) + multivariate_normal.logpdf(X, mu[k], C[k])
+    return np.exp(log_p - logsumexp(log_p, axis=0))
+
+
+@TASK.style
+def einsum(X, w, mu, C):
+    d = X[None] - mu[:, None]
+    chi2 = np.einsum("kni,kij,knj->kn", d, np.linalg.inv(C), d)
+    p = (w / np.sqrt(np.linalg.det(C)))[:, None] * np.exp(-chi2 / 2)
+    return p / p.sum(axis=0, keepdims=True)
+
+
+@TASK.style
+def plain_lists(X, w, mu, C):
+    columns = []
+    for x in X:
+        terms = [wk * Gaussian_pdf(x, mk, Ck) for wk, mk, Ck in zip(w, mu, C, strict=True)]
+        columns.append([term / sum(terms) for term in terms])
+    return list(zip(*columns, strict=True))
+
+
+term = partial(TASK.slip, style=loops, old="w[k] * Gaussian_pdf(X[n], mu[k], C[k])")
+term(
+    "weights ignored",
+    new="Gaussian_pdf(X[n], mu[k], C[k])",
+    advice="The weights make no difference to your result. Each density is multiplied by its w.",
+)
+term(
+    "weights twice",
+    new="w[k] ** 2 * Gaussian_pdf(X[n], mu[k], C[k])",
+    advice="Each weight enters twice. Multiply by it once.",
+)
+term(
+    "weights added",
+    new="w[k] + Gaussian_pdf(X[n], mu[k], C[k])",
+    advice="You add the weight to the density. They multiply.",
+)
+term(
+    "weights in the exponent",
+    new="np.exp(w[k]) * Gaussian_pdf(X[n], mu[k], C[k])",
+    advice="You add w to a log density. Among logarithms, it is log w that is added.",
+)
+term(
+    "first covariance for all",
+    new="w[k] * Gaussian_pdf(X[n], mu[k], C[0])",
+    advice="Every component uses the first covariance. Each has its own.",
+)
+term(
+    "first mean for all",
+    new="w[k] * Gaussian_pdf(X[n], mu[0], C[k])",
+    advice="Every component uses the first mean. Each has its own.",
+)
+term(
+    "correlations ignored",
+    new="w[k] * Gaussian_pdf(X[n], mu[k], np.diag(np.diag(C[k])))",
+    advice="Only the diagonal of each covariance is used, so the correlations are lost.",
+)
+term(
+    "covariances ignored",
+    new="w[k] * Gaussian_pdf(X[n], mu[k], np.eye(X.shape[1]))",
+    advice="The covariances make no difference to your result.",
+)
+term(
+    "regularised",
+    new="w[k] * Gaussian_pdf(X[n], mu[k], C[k] + 1e-6 * np.eye(X.shape[1]))",
+    advice="A small number added to C spoils narrow components. Use C as it is given.",
+)
+term(
+    "floor on the densities",
+    new="w[k] * Gaussian_pdf(X[n], mu[k], C[k]) + 1e-12",
+    advice="A small number added to the densities swamps them far from the means. Leave it out.",
+)
+
+share = partial(TASK.slip, style=loops, old="p / p.sum(axis=0)")
+share(
+    "not normalised",
+    new="p",
+    advice="These are the numerators. Divide, so that each point's shares sum to 1.",
+)
+share(
+    "normalised over points",
+    new="p / p.sum(axis=1, keepdims=True)",
+    advice="Your rows sum to 1. Each point is shared among components, so the columns should.",
+)
+share(
+    "normalised over everything",
+    new="p / p.sum()",
+    advice="Your whole array sums to 1. Each column should, by itself.",
+)
+share(
+    "normalised by the largest",
+    new="p / p.max(axis=0)",
+    advice="You divide each column by its largest entry. Divide by its sum.",
+)
+share(
+    "transposed",
+    new="(p / p.sum(axis=0)).T",
+    advice="Your result is transposed. It has a row for each component: shape (K, N).",
+)
+share(
+    "weights missing below",
+    new="p / (p / w[:, None]).sum(axis=0)",
+    advice="The weights are in your numerator, and missing from your denominator.",
+)
+share(
+    "weights missing above",
+    new="p / w[:, None] / p.sum(axis=0)",
+    advice="The weights are in your denominator, and missing from your numerator.",
+)
+share(
+    "running denominator",
+    new="p / p.cumsum(axis=0)",
+    advice="You divide before the sum over components is complete. Finish the sum first.",
+)
+share(
+    "denominator never reset",
+    new="p / p.sum(axis=0).cumsum()",
+    advice="Your denominator carries over from point to point. Start it afresh for each.",
+)
+share(
+    "epsilon added",
+    new="p / (p.sum(axis=0) + 1e-12)",
+    advice="A small number in the denominator swamps it far from the means. Leave it out.",
+)
+share(
+    "hard assignments",
+    new="(p == p.max(axis=0)) * 1.0",
+    advice="Each point goes wholly to one component, as in k-means. Here it is shared.",
+)
+share(
+    "softmax of the densities",
+    new="np.exp(p) / np.exp(p).sum(axis=0)",
+    advice="You exponentiate the densities. That step is only for log densities.",
+)
+share(
+    "squeezed",
+    new="np.squeeze(p / p.sum(axis=0))",
+    advice="An axis of length 1 is lost. The shape is (K, N) even when K or N is 1.",
+)
+share(
+    "rounded",
+    new="np.round(p / p.sum(axis=0), 3)",
+    advice="Your responsibilities are rounded. Return them in full.",
+)
+TASK.slip(
+    "array of integers",
+    loops,
+    "np.zeros((K, N))",
+    "np.zeros((K, N), dtype=X.dtype)",
+    "When X holds whole numbers, your densities are cut to 0. Store them as floats.",
+)
+TASK.slip(
+    "overwrites the weights",
+    loops,
+    "N, K = len(X), len(w)",
+    "N, K = len(X), len(w)\n    w /= w.sum()",
+    "The caller's w is overwritten by /=. Its total cancels, so there is no need to normalise it.",
+)
+
+height = partial(TASK.slip, style=einsum, old="(w / np.sqrt(np.linalg.det(C)))")
+height(
+    "determinant dropped",
+    new="w",
+    advice="Your densities lack the determinant. It differs between components, so it does not "
+    "cancel.",
+)
+height(
+    "root of the determinant missing",
+    new="(w / np.linalg.det(C))",
+    advice="Your densities are divided by the determinant, where its square root belongs.",
+)
+TASK.slip(
+    "C not inverted",
+    einsum,
+    "np.linalg.inv(C)",
+    "C",
+    "Your densities have C where its inverse belongs.",
+)
+TASK.slip(
+    "half missing",
+    einsum,
+    "-chi2 / 2",
+    "-chi2",
+    "The exponent of your densities lacks its factor 1/2.",
+)

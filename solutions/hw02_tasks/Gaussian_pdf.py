@@ -1,0 +1,292 @@
+"""Problem 4: the multivariate Gaussian density."""
+
+import math
+from functools import partial
+
+import numpy as np
+from scipy.stats import multivariate_normal
+
+from mlcourse.authoring.tasks import Case, Property, Task
+
+SETUP = '''
+def random_inputs(D, seed, scale=1.0):
+    """Return a point, a mean and a covariance in D dimensions, with widths near `scale`."""
+    gen = np.random.RandomState(seed)
+    mixing = gen.uniform(-1, 1, size=(D, D))
+    C = mixing @ mixing.T / D + 0.5 * np.eye(D)
+    return scale * gen.normal(size=D), scale * gen.normal(size=D), scale**2 * C
+'''
+
+# A density is never exactly zero, so only its relative error counts.
+Density = partial(Case, atol=0)
+
+
+def arrays(claim, x, mu, C, hidden=False):
+    code = f"x, mu = np.array({x}), np.array({mu})\nC = np.array({C})\nGaussian_pdf(x, mu, C)"
+    return Density(claim, code, hidden=hidden)
+
+
+def lists(claim, x, mu, C, hidden=False):
+    return Density(claim, f"Gaussian_pdf({x}, {mu}, {C})", hidden=hidden)
+
+
+def generated(claim, arguments, hidden=False):
+    return Density(claim, f"Gaussian_pdf(*random_inputs({arguments}))", hidden=hidden)
+
+
+UNIT = [[1, 0], [0, 1]]
+
+TASK = Task(
+    "Gaussian_pdf",
+    setup=SETUP,
+    hints=[
+        "The formula has two parts: a normalisation that depends only on C, and an exponential. "
+        "At x = mu only the first is left, so you can test them apart.",
+        "|C| is a determinant and C^-1 a matrix inverse; np.linalg has both. For arrays, * works "
+        "entry by entry, while @ is the matrix product.",
+        "Form the offset of x from mu. Offset, inverse of C, offset, joined by matrix products, "
+        "give one number. Exponentiate minus half of it, and divide by the root of the "
+        "determinant and by one root of 2 pi for each dimension.",
+    ],
+    properties=[
+        Property(
+            "is right for uncorrelated variables",
+            [
+                arrays("one dimension", [1.9], [0.6], [[2.3]]),
+                arrays("the peak, in one dimension", [-0.7], [-0.7], [[0.3]]),
+                arrays("two dimensions", [0.4, -1.1], [1.2, 0.3], [[1.7, 0.0], [0.0, 0.6]]),
+                arrays(
+                    "three dimensions",
+                    [0.5, 2.1, -1.4],
+                    [-0.3, 1.2, 0.2],
+                    [[0.8, 0.0, 0.0], [0.0, 2.9, 0.0], [0.0, 0.0, 1.3]],
+                ),
+                arrays("one dimension", [-2.2], [0.9], [[3.7]], hidden=True),
+                arrays("two dimensions", [2.6, 0.2], [1.5, 0.9], [[0.7, 0], [0, 4.1]], hidden=True),
+            ],
+        ),
+        Property(
+            "is right for correlated variables",
+            [
+                arrays("a positive correlation", [1.3, 0.4], [0.2, -0.5], [[2.0, 0.9], [0.9, 1.1]]),
+                arrays("a negative one", [-0.6, 1.7], [0.8, 0.9], [[1.4, -0.7], [-0.7, 2.6]]),
+                generated("three dimensions", "3, seed=1"),
+                generated("twelve dimensions", "12, seed=2"),
+                generated("two dimensions", "2, seed=11", hidden=True),
+                generated("seven dimensions", "7, seed=12", hidden=True),
+            ],
+        ),
+        Property(
+            "handles lists, tails and any scale, and leaves its arguments unchanged",
+            [
+                lists("the peak of the standard Gaussian", [0], [0], [[1]]),
+                lists("a shifted peak", [1], [1], [[1]]),
+                lists("a wider peak", [0], [0], [[2]]),
+                lists("one sigma out", [1], [0], [[1]]),
+                lists("a peak in two dimensions", [0, 0], [0, 0], UNIT),
+                lists("a peak shifted along one axis", [1, 0], [1, 0], UNIT),
+                lists("a peak shifted along both", [1, -1], [1, -1], UNIT),
+                lists("unequal widths", [1, 0], [1, 0], [[4, 0], [0, 1]]),
+                lists("whole numbers, correlated", [0, 0], [1, 0], [[4, 1], [1, 1]]),
+                lists("whole numbers, anticorrelated", [0, 0], [1, 0], [[4, -1], [-1, 1]]),
+                lists("three lists", [1, 0, -1], [1, 2, 3], [[4, -1, 0], [-1, 1, 0], [0, 0, 2]]),
+                arrays("a whole x and a fractional mean", [2, -1], [0.5, 0.25], [[3, 1], [1, 2]]),
+                arrays("a narrow ridge", [0.9, 1.1], [0.1, 0.2], [[1.0, 0.999], [0.999, 1.0]]),
+                arrays("twenty sigma out", [30.5], [0.3], [[2.25]]),
+                generated("widths of a millionth", "3, seed=3, scale=1e-6"),
+                generated("widths of a million", "3, seed=4, scale=1e6"),
+                lists("lists", [3, -2], [1.5, 0.5], [[5, -2], [-2, 3]], hidden=True),
+                arrays("a far tail", [-9.0, 14.0], [1.0, 0.5], [[1, 0.3], [0.3, 1]], hidden=True),
+                generated("small widths", "4, seed=13, scale=1e-5", hidden=True),
+                generated("large widths", "2, seed=14, scale=1e7", hidden=True),
+            ],
+            keeps_arguments=True,
+        ),
+    ],
+)
+
+
+@TASK.style
+def formula(x, mu, C):  # This one stands in while E_step is graded.
+    C = np.asarray(C)
+    d = np.asarray(x) - np.asarray(mu)
+    D = len(d)
+    chi2 = d @ np.linalg.inv(C) @ d
+    norm = (2 * np.pi) ** (D / 2) * np.sqrt(np.linalg.det(C))
+    return np.exp(-chi2 / 2) / norm
+
+
+@TASK.style
+def with_scipy(x, mu, C):
+    return multivariate_normal(mean=mu, cov=C).pdf(x)
+
+
+@TASK.style
+def logarithms(x, mu, C):
+    d = np.subtract(x, mu)
+    _, log_det = np.linalg.slogdet(2 * np.pi * np.array(C))
+    return math.exp(-0.5 * (log_det + np.dot(d, np.linalg.solve(C, d))))
+
+
+@TASK.style
+def principal_axes(x, mu, C):
+    variances, axes = np.linalg.eigh(C)
+    density = 1.0
+    for variance, axis in zip(variances, axes.T, strict=True):
+        offset = sum(a * (xi - mi) for a, xi, mi in zip(axis, x, mu, strict=True))
+        density *= math.exp(-(offset**2) / (2 * variance)) / math.sqrt(2 * math.pi * variance)
+    return density
+
+
+exponent = partial(TASK.slip, style=formula, old="d @ np.linalg.inv(C) @ d")
+exponent(
+    "C not inverted",
+    new="d @ C @ d",
+    advice="Your exponent holds C. It needs the inverse of C.",
+)
+exponent(
+    "inverted entry by entry",
+    new="d @ (1 / C) @ d",
+    advice="1 / C and C ** -1 invert each entry. You need the inverse of the matrix.",
+)
+exponent(
+    "variances only",
+    new="np.sum(d**2 / np.diag(C))",
+    advice="Your exponent uses only the diagonal of C, so it misses the correlations.",
+)
+exponent(
+    "cross terms dropped",
+    new="np.sum(d**2 * np.diag(np.linalg.inv(C)))",
+    advice="Your exponent lacks the cross terms, in which the offsets along two axes multiply.",
+)
+exponent(
+    "multiplied entry by entry",
+    new="np.sum(d * np.linalg.inv(C) * d)",
+    advice="Your exponent multiplies entry by entry, as * does. It needs matrix products.",
+)
+exponent(
+    "cross terms once",
+    new="d @ np.triu(np.linalg.inv(C)) @ d",
+    advice="Your exponent has each cross term once. The pairs (i, j) and (j, i) both count.",
+)
+exponent(
+    "C left out of the exponent",
+    new="d @ d",
+    advice="Your exponent is the plain squared distance. The inverse of C belongs in it.",
+)
+exponent(
+    "inverted twice",
+    new="np.sum(np.linalg.solve(C, d) ** 2)",
+    advice="The inverse of C enters your exponent twice. C holds variances, so once is enough.",
+)
+exponent(
+    "Cholesky factor transposed",
+    new="np.sum(np.linalg.solve(np.linalg.cholesky(C).T, d) ** 2)",
+    advice="Your Cholesky factor is the wrong way round: NumPy's is lower, and SciPy's upper.",
+)
+exponent(
+    "distance not squared",
+    new="np.sqrt(d @ np.linalg.inv(C) @ d)",
+    advice="Your exponent holds the distance in sigmas. It should hold its square.",
+)
+
+offset = partial(TASK.slip, style=formula, old="np.asarray(x) - np.asarray(mu)")
+offset("mean ignored", new="np.asarray(x)", advice="Your Gaussian is centred on 0, not on mu.")
+offset(
+    "mean added",
+    new="np.asarray(x) + np.asarray(mu)",
+    advice="Your Gaussian is centred on -mu. Check the sign in the offset.",
+)
+offset(
+    "absolute offsets",
+    new="np.abs(np.subtract(x, mu))",
+    advice="You drop the signs of the offsets, and the cross terms need them.",
+)
+offset(
+    "lists subtracted",
+    new="x - mu",
+    advice="x and mu may be lists, which cannot be subtracted. Turn them into arrays first.",
+)
+
+powers = partial(TASK.slip, style=formula, old="(2 * np.pi) ** (D / 2)")
+powers(
+    "one root of 2 pi",
+    new="np.sqrt(2 * np.pi)",
+    advice="Your normalisation has one root of 2 pi. It needs one for each dimension.",
+)
+powers(
+    "2 pi for any D",
+    new="2 * np.pi",
+    advice="Your power of 2 pi is right only in two dimensions. It depends on D.",
+)
+powers("2 pi to the D", new="(2 * np.pi) ** D", advice="Your power of 2 pi is D, and not D/2.")
+powers(
+    "integer division",
+    new="(2 * np.pi) ** (D // 2)",
+    advice="For odd D your power of 2 pi is rounded. Look for // where / is meant.",
+)
+powers(
+    "brackets missing",
+    new="2 * np.pi ** (D / 2)",
+    advice="The power applies to pi alone. Put 2 pi in brackets.",
+)
+
+volume = partial(TASK.slip, style=formula, old="np.sqrt(np.linalg.det(C))")
+volume(
+    "root of the determinant missing",
+    new="np.linalg.det(C)",
+    advice="You divide by the determinant. Divide by its square root.",
+)
+volume(
+    "determinant on top",
+    new="np.linalg.det(C) ** -0.5",
+    advice="You multiply by the root of the determinant. A wider Gaussian should be lower.",
+)
+volume(
+    "determinant to the D",
+    new="np.linalg.det(C) ** (D / 2)",
+    advice="The power D/2 belongs to 2 pi alone. The determinant already spans all dimensions.",
+)
+volume(
+    "determinant of the diagonal",
+    new="np.sqrt(np.prod(np.diag(C)))",
+    advice="The product of the variances is the determinant only without correlations.",
+)
+volume(
+    "norm for determinant",
+    new="np.sqrt(np.linalg.norm(C))",
+    advice="|C| stands for the determinant of C, not for its norm.",
+)
+volume("determinant missing", new="1", advice="Your normalisation lacks the determinant of C.")
+
+result = partial(TASK.slip, style=formula, old="np.exp(-chi2 / 2) / norm")
+result("half missing", new="np.exp(-chi2) / norm", advice="Your exponent lacks its factor 1/2.")
+result(
+    "minus missing",
+    new="np.exp(chi2 / 2) / norm",
+    advice="Your density grows away from the mean. Check the sign of the exponent.",
+)
+result(
+    "not normalised",
+    new="np.exp(-chi2 / 2)",
+    advice="Your peak is always 1. The factors in front of the exponential are missing.",
+)
+result(
+    "floor",
+    new="max(np.exp(-chi2 / 2) / norm, 1e-12)",
+    advice="Your density has a floor. Far from the mean it should go on falling.",
+)
+TASK.slip(
+    "regularised",
+    formula,
+    "C = np.asarray(C)",
+    "C = C + 1e-6 * np.eye(len(C))",
+    "A small number added to C spoils narrow Gaussians. Use C as it is given.",
+)
+
+
+@TASK.mistake("The caller's x is overwritten by -=. Put the offset in a new array.")
+def overwrites_x(x, mu, C):
+    x = np.asarray(x, dtype=float)
+    x -= mu
+    return multivariate_normal(cov=C, mean=np.zeros(len(x))).pdf(x)

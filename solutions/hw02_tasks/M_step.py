@@ -1,0 +1,318 @@
+"""Problem 4: a mixture's parameters from its responsibilities."""
+
+from functools import partial
+
+import numpy as np
+
+from mlcourse.authoring.tasks import Case, Property, Task
+
+SETUP = '''
+def shared_points(N, K, D, seed, scale=1.0):
+    """Return N correlated points in D dimensions, and their uneven shares in K components."""
+    gen = np.random.RandomState(seed)
+    X = gen.normal(size=(N, D)) @ gen.uniform(-1, 1, size=(D, D)) + gen.uniform(-3, 3, size=D)
+    p = gen.uniform(0.1, 1, size=(K, N)) ** 3
+    return scale * X, p / p.sum(axis=0)
+
+def thousand_points():
+    """Return 1,000 points in five dimensions, and their shares in four components."""
+    gen = np.random.RandomState(123)
+    X, p = gen.normal(size=(1000, 5)), gen.uniform(size=(4, 1000))
+    return X, p / p.sum(axis=0)
+'''
+
+
+def cases(part):
+    """Return the same inputs for each result, so that a slip in one costs only its own points."""
+
+    def written(claim, X, p, **options):
+        code = f"X = np.array({X})\np = np.array({p})\nM_step(X, p)"
+        return Case(claim, code, only=[part], **options)
+
+    def generated(claim, N, K, D, seed, extra="", **options):
+        code = f"M_step(*shared_points(N={N}, K={K}, D={D}, seed={seed}{extra}))"
+        return Case(claim, code, only=[part], **options)
+
+    ordinary = [
+        written(
+            "three points on a line", [[0.5], [2.0], [4.1]], [[0.9, 0.6, 0.2], [0.1, 0.4, 0.8]]
+        ),
+        generated("five points in a plane", 5, 3, 2, 1),
+        generated("as many points as components and dimensions", 3, 3, 3, 2),
+        generated("one component", 4, 1, 2, 3),
+        Case(
+            "five points shared equally",
+            "M_step(np.linspace(-1, 1, 5)[:, None], np.full((4, 5), 0.25))",
+            only=[part],
+        ),
+        Case("1,000 points in five dimensions", "M_step(*thousand_points())", only=[part]),
+        written(
+            "a component with very little weight",
+            [[1.3], [-0.6], [2.9]],
+            [[0.9995, 0.9999, 0.9997], [0.0005, 0.0001, 0.0003]],
+        ),
+        generated("two of everything", 2, 2, 2, 11, hidden=True),
+        generated("211 points in space", 211, 2, 3, 12, hidden=True),
+        written(
+            "a light component",
+            [[-2.2], [0.7], [1.6], [5.3]],
+            [[0.0002, 0.0004, 0.0001, 0.0006], [0.9998, 0.9996, 0.9999, 0.9994]],
+            hidden=True,
+        ),
+    ]
+    if part == "w":
+        return ordinary
+    return ordinary + [
+        written(
+            "whole numbers, each in just one component",
+            [[1, 4], [2, -1], [6, 3], [7, 7], [3, 2]],
+            [[1.0, 1.0, 0.0, 0.0, 1.0], [0.0, 0.0, 1.0, 1.0, 0.0]],
+        ),
+        generated("a single point", 1, 2, 1, 4),
+        generated("more components than points", 3, 6, 2, 5),
+        generated("widths of a millionth", 6, 2, 2, 6, ", scale=1e-6", atol=0),
+        written(
+            "whole numbers",
+            [[3], [-4], [8]],
+            [[0.7, 0.15, 0.4], [0.3, 0.85, 0.6]],
+            hidden=True,
+        ),
+        generated("one small component", 7, 1, 2, 13, ", scale=1e-5", atol=0, hidden=True),
+    ]
+
+
+TASK = Task(
+    "M_step",
+    setup=SETUP,
+    returns=["w", "mu", "C"],
+    hints=[
+        "Take one component at a time. Its row of p says how much each point counts.",
+        "The means and the covariances are weighted averages: both are divided by the sum of "
+        "that row, not by N. An outer product of two vectors of length D has shape (D, D).",
+        "For each k, total the row of p. That total over N is the weight. The mean is the sum of "
+        "p times each point, over the total. The covariance is the sum of p times the outer "
+        "product of each point's offset from that mean with itself, over the total.",
+    ],
+    properties=[
+        Property(
+            "finds the weights and leaves its arguments unchanged", cases("w"), keeps_arguments=True
+        ),
+        Property("finds the means", cases("mu")),
+        Property("finds the covariances", cases("C")),
+    ],
+)
+
+
+@TASK.style
+def by_component(X, p):
+    (N, D), K = X.shape, len(p)
+    totals = p.sum(axis=1)
+    w = totals / N
+    mu = p @ X / totals[:, None]
+    C = np.zeros((K, D, D))
+    for k in range(K):
+        d = X - mu[k]
+        C[k] = (p[k] * d.T) @ d / totals[k]
+    return w, mu, C
+
+
+@TASK.style
+def loops(X, p):
+    w, mu, C = [], [], []
+    for row in p:
+        total = sum(row)
+        mean = sum(share * x for share, x in zip(row, X, strict=True)) / total
+        spread = sum(row[n] * np.outer(X[n] - mean, X[n] - mean) for n in range(len(X)))
+        w.append(total / len(X))
+        mu.append(mean)
+        C.append(spread / total)
+    return [w, mu, C]
+
+
+@TASK.style
+def library_averages(X, p):
+    mu = np.array([np.average(X, axis=0, weights=row) for row in p])
+    C = np.array([np.atleast_2d(np.cov(X.T, aweights=row, ddof=0)) for row in p])
+    return p.mean(axis=1), mu, C
+
+
+@TASK.style
+def second_moments(X, p):
+    totals = p.sum(axis=1) + 10 * np.finfo(float).eps  # As scikit-learn guards against 0/0.
+    mu = np.einsum("kn,ni,k->ki", p, X, 1 / totals)
+    squares = np.einsum("kn,ni,nj,k->kij", p, X, X, 1 / totals)
+    return totals / totals.sum(), mu, squares - mu[:, :, None] * mu[:, None, :]
+
+
+weight = partial(TASK.slip, style=by_component, old="w = totals / N")
+weight(
+    "weights not divided",
+    new="w = totals",
+    advice="Your weights sum to N. They should sum to 1.",
+)
+weight(
+    "weights divided by K",
+    new="w = totals / K",
+    advice="You divide the weights by the number of components. Divide by the number of points.",
+)
+weight(
+    "equal weights",
+    new="w = np.full(K, 1 / K)",
+    advice="Your weights are all equal. Each is its component's share of the points.",
+)
+weight(
+    "weights summed over components",
+    new="w = p.sum(axis=0) / N",
+    advice="You have a weight for each point. Sum p over the points, its other axis.",
+)
+weight(
+    "weights from hard assignments",
+    new="w = np.bincount(p.argmax(axis=0), minlength=K) / N",
+    advice="You give each point wholly to its likeliest component. Add up the shares.",
+)
+weight(
+    "weights in a column",
+    new="w = totals[:, None] / N",
+    advice="Your weights form a column. Their shape should be (K,).",
+)
+
+mean = partial(TASK.slip, style=by_component, old="p @ X / totals[:, None]")
+mean(
+    "means divided by N",
+    new="p @ X / N",
+    advice="You divide the means by N. A weighted mean is divided by the sum of its weights.",
+)
+mean(
+    "means divided by w",
+    new="p @ X / w[:, None]",
+    advice="Your means are N times too large. Divide by the sum of the row of p, not by w.",
+)
+mean("means not divided", new="p @ X", advice="Your means are weighted sums, not yet averages.")
+mean(
+    "means not weighted",
+    new="np.tile(X.mean(axis=0), (K, 1))",
+    advice="Every component has the mean of all the data. Weight the points by p.",
+)
+mean(
+    "means divided along the wrong axis",
+    new="p @ X / totals",
+    advice="Your totals, one for each component, are lined up with the axis of the dimensions. "
+    "Make them a column before you divide.",
+)
+
+centre = partial(TASK.slip, style=by_component, old="X - mu[k]")
+centre(
+    "not centred",
+    new="X",
+    advice="Your covariances are taken about the origin. Subtract each component's mean first.",
+)
+centre(
+    "centred on the data",
+    new="X - X.mean(axis=0)",
+    advice="Your covariances are taken about the mean of all the data. Use each component's own.",
+)
+centre(
+    "centred on the first mean",
+    new="X - mu[0]",
+    advice="Every covariance is taken about the first mean. Use each component's own.",
+)
+
+spread = partial(TASK.slip, style=by_component, old="(p[k] * d.T) @ d / totals[k]")
+spread(
+    "covariances divided by N",
+    new="(p[k] * d.T) @ d / N",
+    advice="You divide the covariances by N. Divide by the sum of the component's row of p.",
+)
+spread(
+    "covariances divided by w",
+    new="(p[k] * d.T) @ d / w[k]",
+    advice="Your covariances are N times too large. Divide by the sum of the row of p, not by w.",
+)
+spread(
+    "covariances not divided",
+    new="(p[k] * d.T) @ d",
+    advice="Your covariances are weighted sums, not yet averages.",
+)
+spread(
+    "one subtracted",
+    new="(p[k] * d.T) @ d / (totals[k] - 1)",
+    advice="You subtract 1 in the denominator, as for a sample variance. Here nothing is.",
+)
+spread(
+    "np.cov's correction",
+    new="np.cov(X.T, aweights=p[k])",
+    advice="Your covariances have a correction for bias, np.cov's default. Here there is none.",
+)
+spread(
+    "covariances not weighted",
+    new="d.T @ d / N",
+    advice="Every point counts equally in your covariances. Weight them by p.",
+)
+spread(
+    "weighted twice",
+    new="(p[k] * d.T) @ (p[k] * d.T).T / totals[k]",
+    advice="Both factors of your outer product carry p, so it enters squared. Use it once.",
+)
+spread(
+    "inner product",
+    new="p[k] @ np.sum(d * d, axis=1) / totals[k]",
+    advice="All entries of each covariance are equal: you have an inner product, one number. For "
+    "a 1-D array, .T changes nothing.",
+)
+spread(
+    "squared entry by entry",
+    new="p[k] @ (d * d) / totals[k]",
+    advice="Each row of your covariance repeats the variances: * works entry by entry. You need "
+    "the outer product.",
+)
+spread(
+    "variances only",
+    new="np.diag(p[k] @ d**2) / totals[k]",
+    advice="Your covariances are diagonal. The outer product fills the other entries too.",
+)
+spread(
+    "first row of p for all",
+    new="(p[0] * d.T) @ d / totals[0]",
+    advice="Every covariance is weighted by the first row of p. Each component has its own row.",
+)
+spread(
+    "first total for all",
+    new="(p[k] * d.T) @ d / totals[0]",
+    advice="Every covariance is divided by the first component's total. Each has its own.",
+)
+spread(
+    "last total for all",
+    new="(p[k] * d.T) @ d / totals[-1]",
+    advice="Every covariance is divided by the last component's total. Is it left over from an "
+    "earlier loop?",
+)
+spread(
+    "sum never reset",
+    new="((p[k] * d.T) @ d + C[k - 1] * totals[k - 1]) / totals[k]",
+    advice="Each covariance includes the sums of those before it. Start from zero for each k.",
+)
+spread(
+    "first covariance for all",
+    new="C[0] if k else (p[k] * d.T) @ d / totals[k]",
+    advice="Every component has the first one's covariance.",
+)
+spread(
+    "regularised",
+    new="(p[k] * d.T) @ d / totals[k] + 1e-6 * np.eye(D)",
+    advice="A small number is added to your variances. Libraries do that, but this formula does "
+    "not.",
+)
+TASK.slip(
+    "array of integers",
+    by_component,
+    "np.zeros((K, D, D))",
+    "np.zeros((K, D, D), dtype=X.dtype)",
+    "When X holds whole numbers, your covariances lose their fractions. Store them as floats.",
+)
+TASK.slip(
+    "overwrites p",
+    by_component,
+    "return w, mu, C",
+    "p /= totals[:, None]\n    return w, mu, C",
+    "The caller's p is overwritten by /=. Put the normalised rows in a new array.",
+)

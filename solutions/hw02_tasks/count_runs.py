@@ -1,0 +1,279 @@
+"""Problem 3: the runs in a sequence of trials."""
+
+import re
+from collections import Counter
+from functools import partial
+from itertools import groupby
+
+import numpy as np
+from scipy import ndimage
+
+from mlcourse.authoring.tasks import Case, Property, Task
+
+Hidden = partial(Case, hidden=True)
+
+TASK = Task(
+    "count_runs",
+    hints=[
+        "Read through the example with a finger. What one number do you keep in your head?",
+        "Keep the length of the current run. A success makes it longer, and a failure ends it. "
+        "What else can end a run?",
+        "At each failure, add one to the tally for the current length, unless that is zero, and "
+        "start again from zero. Do the same once more after the last trial.",
+    ],
+    properties=[
+        Property(
+            "counts the runs of each length",
+            [
+                Case("one run", "count_runs(np.array([0, 1, 1, 1, 0]))"),
+                Case("lengths that recur", "count_runs(np.array([0, 1, 1, 0, 0, 1, 0, 1, 1, 0]))"),
+                Case("lengths with a gap", "count_runs(np.array([0, 1, 1, 1, 1, 0, 0, 1, 0, 0]))"),
+                Case("300 runs", "count_runs(np.array([0, 1, 1, 0] * 300))"),
+                Case("long runs", "count_runs(np.repeat([0, 1, 0, 1, 0], [2, 12, 1, 301, 3]))"),
+                Hidden(
+                    "seven runs",
+                    "count_runs(np.repeat([0, 1] * 7 + [0], "
+                    "[1, 3, 2, 1, 1, 3, 4, 6, 1, 3, 2, 1, 1, 270, 2]))",
+                ),
+                Hidden("520 runs", "count_runs(np.array([0, 1, 0, 0, 1, 1, 1, 0] * 260))"),
+            ],
+        ),
+        Property(
+            "counts runs that touch an end",
+            [
+                Case("a run at the end", "count_runs([0, 1, 1])"),
+                Case("a run at the start", "count_runs([1, 1, 1, 0, 1, 0])"),
+                Case("runs at both ends", "count_runs([1, 1, 0, 1, 1, 0, 1, 1])"),
+                Case("a single success", "count_runs([1])"),
+                Case("nothing but successes", "count_runs([1, 1, 1, 1, 1])"),
+                Case("the example", "count_runs([0, 1, 0, 1, 1, 0, 0, 0, 0, 1])"),
+                Case("the example, extended", "count_runs([0, 1, 0, 1, 1, 0, 0, 0, 0, 1, 1, 1])"),
+                Case("an array that ends in a run", "count_runs(np.array([1, 0, 1, 1]))"),
+                Case(
+                    "1,000 tosses of a coin",
+                    "count_runs(np.random.default_rng(1234).integers(2, size=1000))",
+                ),
+                Hidden("runs at both ends", "count_runs([1, 0, 0, 1, 1, 1, 0, 1, 1, 1])"),
+                Hidden("a lone last success", "count_runs([1, 1, 1, 1, 0, 1, 0, 0, 1])"),
+                Hidden("one unbroken run", "count_runs(np.ones(9, dtype=int))"),
+            ],
+        ),
+        Property(
+            "takes any kind of sequence and leaves it unchanged",
+            [
+                Case("no successes", "count_runs([0, 0, 0])"),
+                Case("a single failure", "count_runs([0])"),
+                Case("no trials", "count_runs([])"),
+                Case("a list of booleans", "count_runs([False, True, True, False, True, False])"),
+                Case("an array of booleans", "count_runs(np.array([0, 1, 1, 0, 0, 1, 0]) == 1)"),
+                Case("an array of integers", "count_runs(np.array([0, 0, 1, 1, 1, 0, 1, 1, 0]))"),
+                Hidden("an array with no successes", "count_runs(np.zeros(7, dtype=bool))"),
+                Hidden("an empty array", "count_runs(np.array([], dtype=int))"),
+                Hidden("a list of booleans", "count_runs([False, True, True, True, False] * 2)"),
+                Hidden("2,503 booleans", "count_runs(np.sin(np.arange(2503) ** 1.5) > 0.9)"),
+            ],
+            keeps_arguments=True,
+        ),
+    ],
+)
+
+
+@TASK.style
+def loop(xs):  # This one stands in while run_prob is graded.
+    counts = Counter()
+    run = 0
+    for x in np.ravel(xs).tolist():
+        if x:
+            run += 1
+        elif run:
+            counts[run] += 1
+            run = 0
+    if run > 0:
+        counts[run] += 1
+    return counts
+
+
+@TASK.style
+def grouped(xs):
+    lengths = [len(list(group)) for value, group in groupby(xs) if value]
+    return Counter(lengths)
+
+
+@TASK.style
+def edges(xs):
+    steps = np.diff(np.concatenate([[0], xs, [0]]))
+    lengths = np.where(steps == -1)[0] - np.where(steps == 1)[0]
+    return dict(zip(*np.unique(lengths, return_counts=True), strict=True))
+
+
+@TASK.style
+def text(xs):
+    digits = "".join(str(int(x)) for x in xs)
+    return dict(Counter(map(len, re.findall("1+", digits))))
+
+
+@TASK.style
+def labelled_regions(xs):
+    labels, _ = ndimage.label(np.append(xs, 0))
+    return Counter(np.bincount(labels)[1:])
+
+
+last = partial(TASK.slip, style=loop, old="if run > 0:\n        counts[run] += 1")
+last(
+    "last run dropped",
+    new="pass",
+    advice="A run that reaches the end is never counted, because no failure follows it.",
+)
+last(
+    "last run counted when empty",
+    new="counts[run] += 1",
+    advice="When the last trial is a failure you count a run of length 0. Leave that out.",
+)
+last(
+    "last run overwrites",
+    new="if run > 0:\n        counts[run] = 1",
+    advice="The final run resets the tally for its length to 1. It should add to it.",
+)
+last(
+    "lone last success dropped",
+    new="if run > 1:\n        counts[run] += 1",
+    advice="A single success at the very end is a run too, of length 1.",
+)
+last(
+    "last trial read",
+    new="if xs[-1]:\n        counts[run] += 1",
+    advice="An empty sequence has no first or last trial to look at. It gives an empty mapping.",
+)
+TASK.slip(
+    "runs of length zero",
+    loop,
+    "elif run:",
+    "else:",
+    "You count a run of length 0 at a failure that ends no run. Leave those out.",
+)
+TASK.slip(
+    "length never reset",
+    loop,
+    "            run = 0\n",
+    "",
+    "The length carries on after a failure. Start it again from zero.",
+)
+TASK.slip(
+    "first trial skipped",
+    loop,
+    ".tolist()",
+    ".tolist()[1:]",
+    "The first trial is never looked at, so a run at the start comes out one short.",
+)
+TASK.slip(
+    "last trial skipped",
+    loop,
+    ".tolist()",
+    ".tolist()[:-1]",
+    "The last trial is never looked at, so a run at the end comes out one short.",
+)
+
+kept = partial(TASK.slip, style=grouped, old="if value]")
+kept(
+    "failures counted",
+    new="if not value]",
+    advice="You count runs of failures. A success is a 1 or True.",
+)
+kept(
+    "both kinds counted",
+    new="]",
+    advice="You count runs of failures as well. Only runs of successes are wanted.",
+)
+kept(
+    "compared by identity",
+    new="if value is True]",
+    advice="No success is recognised here. `is` tells 1, True and NumPy's True apart.",
+)
+
+tally = partial(TASK.slip, style=grouped, old="Counter(lengths)")
+tally(
+    "list of lengths",
+    new="lengths",
+    advice="You return the length of each run. Tally them into a mapping from length to count.",
+)
+tally(
+    "counts stuck at one",
+    new="dict.fromkeys(lengths, 1)",
+    advice="Every count is 1. When a length comes up again, add to its count.",
+)
+tally(
+    "every prefix counted",
+    new="Counter(k for length in lengths for k in range(1, length + 1))",
+    advice="A run also counts under every shorter length. Count it once, when it has ended.",
+)
+tally(
+    "every window counted",
+    new="Counter(k for n in lengths for k in range(1, n + 1) for _ in range(n - k + 1))",
+    advice="You count every stretch of successes inside a run. Count only the whole run.",
+)
+tally(
+    "successes counted",
+    new="{k: k * count for k, count in Counter(lengths).items()}",
+    advice="Your values count the successes in the runs. Each run should count once.",
+)
+tally(
+    "single successes dropped",
+    new="Counter(length for length in lengths if length > 1)",
+    advice="A lone success is a run too, of length 1.",
+)
+tally(
+    "lengths one too long",
+    new="Counter(length + 1 for length in lengths)",
+    advice="Every run is one too long. Does the failure beside it get counted?",
+)
+tally(
+    "absent lengths listed",
+    new="{k: lengths.count(k) for k in range(1, max(lengths, default=0) + 1)}",
+    advice="Leave out the lengths that never occur.",
+)
+tally(
+    "long runs dropped",
+    new="Counter(length for length in lengths if length < 10)",
+    advice="Long runs are missing. A run can be as long as the whole sequence.",
+)
+TASK.slip(
+    "booleans as text",
+    text,
+    "str(int(x))",
+    "str(x)",
+    "Booleans are not recognised. As text, True is not '1'.",
+)
+
+
+@TASK.mistake("A run at the start is lost, because no failure comes before it.")
+def first_run_dropped(xs):
+    failures = np.flatnonzero(np.append(xs, 0) == 0)
+    return Counter(int(gap) for gap in np.diff(failures) - 1 if gap)
+
+
+@TASK.mistake("Runs at the two ends are lost: you see only runs with a failure on both sides.")
+def both_ends_dropped(xs):
+    failures = np.flatnonzero(np.asarray(xs) == 0)
+    return Counter(int(gap) for gap in np.diff(failures) - 1 if gap)
+
+
+@TASK.mistake("The caller's list grows by one failure. Add yours to a copy.")
+def appends_to_the_list(xs):
+    xs = xs if isinstance(xs, list) else list(xs)
+    xs.append(0)
+    return Counter(len(list(group)) for value, group in groupby(xs) if value)
+
+
+@TASK.mistake("For an array, a run at the end is lost. There + adds to each entry, not to the end.")
+def adds_a_list_to_an_array(xs):
+    counts, run = Counter(), 0
+    for x in xs + [0]:
+        if run and not x:
+            counts[run] += 1
+        run = run + 1 if x else 0
+    return counts
+
+
+@TASK.mistake("You count runs of length 0 between failures and at the ends. Leave those out.")
+def counts_empty_pieces(xs):
+    return Counter(map(len, "".join(str(int(x)) for x in xs).split("0")))
