@@ -9,11 +9,13 @@ from IPython.core.inputtransformer2 import TransformerManager
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _TRANSFORMER = TransformerManager()
+_WRAPPER = re.compile(r"\A\s*%%(time|timeit|capture|prun) *$", re.MULTILINE)  # Around plain code.
 
 
-@functools.lru_cache(maxsize=512)
+@functools.lru_cache(maxsize=1024)
 def _parse(source: str) -> tuple[str, ast.Module | None]:
     """Return the cell as plain Python, and its tree unless it has a syntax error."""
+    source = _WRAPPER.sub("", source)
     with warnings.catch_warnings(action="ignore"):
         try:
             try:
@@ -46,7 +48,7 @@ def statements(source: str) -> list[str]:
 
 def functions(source: str) -> list[str]:
     """Return the names that the cell defines with a top-level `def`, even if it has an error."""
-    if tree := parse(source):
+    if "def" in source and (tree := parse(source)):
         return [node.name for node in tree.body if isinstance(node, ast.FunctionDef)]
     return re.findall(r"^def +(\w+)", source, re.MULTILINE)
 

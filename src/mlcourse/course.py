@@ -64,6 +64,9 @@ class Course:
     def tasks(self, name: str) -> Path:
         return self.root / "solutions" / f"{name}_tasks"
 
+    def examples(self, name: str) -> Path:
+        return self.root / "examples" / name
+
     def results(self, name: str) -> Path:
         return self.root / "results" / name
 

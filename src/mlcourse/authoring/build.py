@@ -11,6 +11,7 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import SaveCells
 
 from mlcourse.authoring.colab import colab_editions
+from mlcourse.authoring.examples import example_class
 from mlcourse.authoring.prepare import prepared_source
 from mlcourse.authoring.register import SaveChangedCells
 from mlcourse.course import Course
@@ -21,24 +22,26 @@ from mlcourse.gradebook import back_up, open_gradebook
 
 def build(course: Course, name: str) -> Path | None:
     """Update the source, the gradebook and the release. Return the gradebook's backup, if any."""
-    source = prepared_source(course, name)
-    release = generate_release(course, name, source)
+    folders = built_folders(course, name)
     with course.locked():
         with open_gradebook(course) as gradebook:
             graded = any(a.name == name and a.num_submissions for a in gradebook.assignments)
             backup = back_up(course, gradebook) if graded else None
-        _run_nbgrader(course, name, source, register=True)
-        write_tree(course.source(name), source)
-        write_tree(course.release(name), release)
-        for stale in read_tree(course.release(name)).keys() - release.keys():
+        run_nbgrader(course, name, folders[course.source(name)], register=True)
+        for folder, files in folders.items():
+            write_tree(folder, files)
+        for stale in read_tree(course.release(name)).keys() - folders[course.release(name)].keys():
             (course.release(name) / stale).unlink()
     return backup
 
 
-def generate_release(course: Course, name: str, source: Files) -> Files:
-    """Return the release that these source files give."""
-    release = _run_nbgrader(course, name, source, register=False)
-    return release | colab_editions(release)
+def built_folders(course: Course, name: str) -> dict[Path, Files]:
+    """Return what the source, the release and any example class should hold."""
+    source = prepared_source(course, name)
+    release = run_nbgrader(course, name, source, register=False)
+    folders = {course.source(name): source, course.release(name): release | colab_editions(release)}
+    examples = example_class(course, name, release)
+    return folders | ({course.examples(name): examples} if examples else {})
 
 
 class _FirstError(logging.Handler):
@@ -50,13 +53,16 @@ class _FirstError(logging.Handler):
         self.error = self.error or sys.exception()
 
 
-def _run_nbgrader(course: Course, name: str, source: Files, register: bool) -> Files:
+def run_nbgrader(course: Course, name: str, source: Files, register: bool) -> Files:
+    """Return what `generate_assignment` makes of the files, with or without the gradebook."""
     log, first = logging.Logger("nbgrader", logging.ERROR), _FirstError()
     log.addHandler(first)
     # The stage is inside the course, where relative paths in its configuration still hold.
     with tempfile.TemporaryDirectory(prefix=".build-", dir=course.root) as folder:
         config = copy.deepcopy(course.config)
-        config.GenerateAssignment.pop("post_convert_hook", None)  # It would act on the real release.
+        config.GenerateAssignment.pop(
+            "post_convert_hook", None
+        )  # It would act on the real release.
         config.CourseDirectory.update(
             assignment_id=name,
             source_directory=f"{Path(folder).name}/source",

@@ -24,7 +24,7 @@ SHIPPED = Path(__file__).parent / "shipped"
 def prepared_source(course: Course, name: str) -> Files:
     """Return the files that `source/NAME` should hold."""
     files = read_tree(course.source(name))
-    notebooks = {file: _read(file, files[file]) for file in files if _is_assignment_notebook(file)}
+    notebooks = {file: _read(file, files[file]) for file in files if is_assignment_notebook(file)}
     if not course.solutions(name).is_file():
         if any(CHECK_CALL.search(cell.source) for nb in notebooks.values() for cell in nb.cells):
             raise UsageError(f"{course.solutions(name)} is missing. Restore it, and build again.")
@@ -43,7 +43,7 @@ def prepared_source(course: Course, name: str) -> Files:
     return files
 
 
-def _is_assignment_notebook(file: str) -> bool:
+def is_assignment_notebook(file: str) -> bool:
     return file.endswith(".ipynb") and "/" not in file
 
 

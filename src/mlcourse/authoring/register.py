@@ -39,7 +39,7 @@ class SaveChangedCells(SaveCells):
             if by_hand := marked + [comment for comment in comments if comment.manual_comment]:
                 students = ", ".join(sorted({row.student.id for row in by_hand}))
                 raise UsageError(
-                    f"The cell '{cell.name}' is gone from the notebook, but holds marks or comments "
+                    f"The cell '{cell.name}' has been removed, but holds marks or comments "
                     f"entered by hand (for {students}). Keep the cell, with 0 points if you like, "
                     "or clear those entries in Formgrader."
                 )

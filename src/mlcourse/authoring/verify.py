@@ -15,9 +15,9 @@ from nbconvert.filters import strip_ansi
 from nbformat import NotebookNode
 from nbgrader.utils import is_solution
 
-from mlcourse.authoring.build import generate_release
+from mlcourse.authoring.build import built_folders
 from mlcourse.authoring.colab import SUFFIX
-from mlcourse.authoring.prepare import prepared_source
+from mlcourse.authoring.prepare import is_assignment_notebook
 from mlcourse.authoring.soundness import catalogue_faults
 from mlcourse.course import Course
 from mlcourse.files import Files, read_tree, write_tree
@@ -36,9 +36,9 @@ _sys.stderr.write = _refuse"""
 
 def verify(course: Course, name: str) -> Iterator[tuple[str, list[str]]]:
     """Yield each claim about the assignment, with the faults that refute it."""
-    source = prepared_source(course, name)
-    release = generate_release(course, name, source)
-    stale = [*_changes(course.source(name), source), *_changes(course.release(name), release)]
+    folders = built_folders(course, name)
+    source, release = folders[course.source(name)], folders[course.release(name)]
+    stale = [path for folder, files in folders.items() for path in _changes(folder, files)]
     yield "the committed release is current", [f"{s}: run `mlcourse build {name}`" for s in stale]
 
     proofs: dict[str, Callable[[Files, Files, str], Iterator[str]]] = {
@@ -46,7 +46,7 @@ def verify(course: Course, name: str) -> Iterator[tuple[str, list[str]]]:
         "the release, filled with the solutions, runs on the released files": _filled_release_runs,
         "the blank release fails only where an answer is missing": _blank_release_fails,
     }
-    notebooks = [file for file in source if file.endswith(".ipynb") and "/" not in file]
+    notebooks = list(filter(is_assignment_notebook, source))
 
     def faults(claim: str) -> list[str]:
         return [f"{n}: {fault}" for n in notebooks for fault in proofs[claim](source, release, n)]
@@ -54,9 +54,10 @@ def verify(course: Course, name: str) -> Iterator[tuple[str, list[str]]]:
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         runs = pool.map(faults, proofs)
         if course.tasks(name).is_dir():
-            yield "each right style passes, and each mistake is caught", [
-                *catalogue_faults(course, name, source)
-            ]
+            yield (
+                "each right style passes, and each mistake is caught",
+                [*catalogue_faults(course, name, source)],
+            )
         yield from zip(proofs, runs, strict=True)
 
 
@@ -106,7 +107,9 @@ def _label(number: int, cell: NotebookNode) -> str:
 def _nbval(notebook: NotebookNode, beside: Files) -> dict[str, str]:
     """Run the notebook in a folder of its own, and return the error of each cell that fails."""
     labels = ["set-up"] + [
-        _label(number, cell) for number, cell in enumerate(notebook.cells) if cell.cell_type == "code"
+        _label(number, cell)
+        for number, cell in enumerate(notebook.cells)
+        if cell.cell_type == "code"
     ]
     strict = copy.deepcopy(notebook)
     sources = [STRICT] + [cell.source for cell in notebook.cells if cell.cell_type == "code"]

@@ -52,8 +52,8 @@ def standing_in(namespace: Namespace, sources: Mapping[str, str]) -> Iterator[No
         namespace.update(own)
 
 
-def mentions(function: Any, name: str, namespace: Namespace) -> bool:
-    """Return whether the function, or a helper of the student's that it calls, uses the name."""
+def names_used(function: Any, namespace: Namespace) -> set[str]:
+    """Return the names that the function uses, itself or through the student's helpers."""
     seen: set[str] = set()
     pending = [getattr(function, "__code__", None)]
     while pending:
@@ -62,4 +62,4 @@ def mentions(function: Any, name: str, namespace: Namespace) -> bool:
             seen.update(code.co_names)
             pending += code.co_consts
             pending += [getattr(helper, "__code__", None) for helper in used]
-    return name in seen
+    return seen

@@ -45,6 +45,7 @@ ERRORS = {
     "KeyError": "That key is not in the dictionary. What should happen the first time it comes up?",
     "ZeroDivisionError": "A divisor is zero for this input. Work this case by hand.",
     "AssertionError": "An assert in your function rejects this input, which the problem allows.",
+    "ran out of time": "Look for a loop that cannot end on this input.",
     "RecursionError": "The function calls itself too deeply. Use a loop.",
 }
 

@@ -21,10 +21,10 @@ Rows = list[tuple[str, str]]
 class CheckFailed(AssertionError):
     """A failed check. Jupyter shows its message alone, with no traceback."""
 
-    def __init__(self, message: str, cause: str = "", public: str | None = None) -> None:
+    def __init__(self, message: str, cause: str = "", outline: str = "") -> None:
         super().__init__(message)
         self.cause = cause
-        self.public = message if public is None else public  # What feedback may show.
+        self.outline = outline  # For a hidden case: all that feedback may show.
 
     def _render_traceback_(self) -> list[str]:
         return str(self).splitlines()

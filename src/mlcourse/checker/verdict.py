@@ -1,6 +1,6 @@
 """Decide whether an answer has a property, and if it does not, say why."""
 
-from .calling import mentions
+from .calling import names_used
 from .diagnose import Evidence, general_causes, known_mistake
 from .patterns import Cause
 from .report import CheckFailed, NotAttempted, failure_rows, message, plot
@@ -31,7 +31,7 @@ def explain(evidence: Evidence, prop: Spec, case: Spec, broken: list[str]) -> Ch
     """Return the failure of a visible case. `broken` names failing functions that it builds on."""
     name, namespace = evidence.attempt.task["name"], evidence.attempt.namespace
     trial, difference = evidence.trial(case), evidence.difference(case)
-    broken = [other for other in broken if mentions(namespace[name], other, namespace)]
+    broken = [other for other in broken if other in names_used(namespace[name], namespace)]
     if trial.raised and trial.raised.kind == "NotImplementedError":
         if trial.raised.inside not in broken:
             return not_attempted(name, defined=True)
@@ -60,8 +60,8 @@ def explain_hidden(evidence: Evidence, prop: Spec, case: Spec) -> CheckFailed:
         "Your function passes the visible cases for this property, but not others of the same "
         "kind. Look for a size, a value or a result that is written into your code."
     )
-    public = message(title, [("Advice", advice)])
-    return CheckFailed(message(title, rows), "fails only hidden cases", public)
+    outline = message(title, [("Advice", advice)])
+    return CheckFailed(message(title, rows), "fails only hidden cases", outline)
 
 
 def _fix_first(name: str, other: str) -> Cause:

@@ -1,0 +1,28 @@
+# After creating this environment, install the tool into it with `pip install .`
+name: mlcourse
+channels:
+  - conda-forge
+dependencies:
+  - python>=3.11
+  - numpy>=2
+  - scipy
+  - scikit-learn
+  - pandas
+  - pytables
+  - matplotlib
+  - seaborn
+  - nbgrader>=0.9.6,<0.10
+  - jupyterlab
+  - nbval
+  - typer
+  - rich
+  - jinja2
+  - psutil
+  - filelock
+  - rapidfuzz
+  - python-dateutil
+  - pip
+  - pip:
+      - tzdata
+      - py-landlock; sys_platform == 'linux'
+      - pyseccomp; sys_platform == 'linux'

@@ -1,0 +1,106 @@
+"""The judge's handle on a student's process, which is replaced whenever it has to be killed."""
+
+import json
+import shutil
+from multiprocessing.connection import Client, Connection
+from pathlib import Path
+from typing import Any
+
+from mlcourse.engine.job import EngineFault, Job
+from mlcourse.engine.kernel import OUT_OF_MEMORY
+from mlcourse.engine.watchdog import Watchdog
+from mlcourse.files import write_tree
+
+LARGEST_REPLY = 32 * 2**20
+
+
+class Stopped(Exception):
+    """The student's process is gone. The message completes "Your code ..."."""
+
+
+def fill_scratch(job: Job, scratch: Path) -> None:
+    shutil.rmtree(scratch, ignore_errors=True)
+    shutil.copytree(
+        job.folder / "given", scratch, dirs_exist_ok=True, copy_function=shutil.copyfile
+    )
+    write_tree(scratch, job.files)
+
+
+class Student:
+    def __init__(self, host: str, job: Job, scratch: Path) -> None:
+        self.host, self.job, self.scratch = host, job, scratch
+        self.spent = 0.0  # Seconds, by processes that are gone.
+        self._history: list[tuple[str, tuple]] = []  # What rebuilds the notebook's state.
+        self._view: list[tuple[str, tuple]] = []  # The latest `restore`.
+        self._process: tuple[Connection, Watchdog] | None = None
+
+    @property
+    def out_of_time(self) -> bool:
+        running = self._process[1].spent if self._process else 0
+        return self.spent + running > self.job.limits.total_seconds
+
+    def ask(self, method: str, *arguments: Any, seconds: float = 0, inspect: bool = False) -> Any:
+        """Have the kernel run one of its methods. With `inspect`, then check the limits."""
+        if self.out_of_time:
+            raise Stopped("ran out of time")
+        while not self._process:
+            self._start()
+        reply = self._exchange(method, arguments, seconds or self.job.limits.seconds, inspect)
+        if method == "restore":
+            self._view = [(method, arguments)]
+        elif method in ("run", "save", "tidy"):
+            self._history.append((method, arguments))
+        return reply
+
+    def close(self) -> None:
+        if self._process:
+            connection, watchdog = self._process
+            watchdog.stop("")
+            watchdog.join()
+            connection.close()
+            self.spent += watchdog.spent
+            self._process = None
+
+    def _start(self) -> None:
+        """Start a process, and bring it to where the last one was before its fatal request."""
+        try:
+            connection = Client(self.host)
+            connection.send_bytes(b"kernel")
+            connection.send((self.job.limits, self.scratch))
+            pid = json.loads(connection.recv_bytes())
+        except (OSError, EOFError) as error:
+            raise EngineFault(f"the sandbox did not start ({error!r})") from error
+        if isinstance(pid, str):
+            raise EngineFault(f"the sandbox did not start ({pid})")
+        self._process = connection, Watchdog(pid, self.scratch, self.job.limits)
+        self._process[1].start()
+        for request in [*self._history, *self._view]:
+            try:
+                self._exchange(*request, self.job.limits.seconds, inspect=False)
+            except Stopped:
+                if request[0] != "run" or self.out_of_time:
+                    raise
+                self._history.remove(request)
+                return
+
+    def _exchange(self, method: str, arguments: tuple, seconds: float, inspect: bool) -> Any:
+        assert self._process
+        connection, watchdog = self._process
+        watchdog.deadline = watchdog.spent + seconds
+        try:
+            connection.send((method, arguments))
+            reply = json.loads(connection.recv_bytes(LARGEST_REPLY))
+        except (OSError, EOFError, ValueError, RecursionError):
+            watchdog.stop("crashed, exited, or returned far too much")
+        else:
+            if reply == OUT_OF_MEMORY:
+                watchdog.stop("used too much memory")
+            elif inspect:
+                watchdog.inspect()
+        watchdog.deadline = None
+        if not watchdog.reason:
+            return reply
+        self.close()
+        if "disk" in watchdog.reason:
+            fill_scratch(self.job, self.scratch)
+        raise Stopped(watchdog.reason)

@@ -1,0 +1,20 @@
+"""Where nbgrader's own commands and Formgrader call into this package."""
+
+from nbconvert.preprocessors import CSSHTMLHeaderPreprocessor
+from nbgrader.converters import GenerateAssignment
+from nbgrader.preprocessors import GetGrades, SaveCells
+from traitlets.config import Config
+
+from mlcourse.authoring.register import SaveChangedCells
+from mlcourse.plugins.feedback import HideHiddenTests
+
+
+def plug_in(c: Config) -> None:
+    """Call this from the course's configuration file. Later lines there override it."""
+    steps = GenerateAssignment.preprocessors.default()
+    c.GenerateAssignment.preprocessors = [SaveChangedCells if s is SaveCells else s for s in steps]
+    c.GenerateAssignment.post_convert_hook = "mlcourse.plugins.release.add_colab_edition"
+    c.Autograde.pre_convert_hook = "mlcourse.plugins.autograde.expect_our_notebooks"
+    c.Autograde.exporter_class = "mlcourse.plugins.autograde.EngineExporter"
+    c.Autograde.force = True  # Or nbgrader would keep the old grade for a resubmission.
+    c.GenerateFeedback.preprocessors = [HideHiddenTests, GetGrades, CSSHTMLHeaderPreprocessor]
