@@ -10,7 +10,6 @@ import seaborn as sns
 from numpy.typing import ArrayLike
 
 COLORS = sns.color_palette("colorblind")
-MARKERS = "os^Dv"  # So that no curve is told from another by its colour alone.
 
 
 def cdf_hist(X: Any, n: int = 10000, seed: int = 123) -> None:
@@ -54,7 +53,7 @@ def plot_resampling(samples: ArrayLike, x_cdf: ArrayLike, y_cdf: ArrayLike, new:
 
 def plot_runs(counts: Mapping[int, int], n: int) -> None:
     """Plot the runs of heads counted in n tosses of a fair coin, with the numbers expected."""
-    lengths = np.arange(1, max(counts, default=0) + 2)
+    lengths = np.arange(1, max(counts, default=1) + 1)
     # A run needs a tail on both sides, or on one side if it touches an end of the sequence.
     expected = (n - lengths + 3) / 2.0 ** (lengths + 2)
     _, axis = plt.subplots(figsize=(6.5, 3.6), layout="constrained")
@@ -71,16 +70,17 @@ def plot_integration_errors(
 ) -> None:
     """Plot how far from 1 `grid(ngrid)` and `monte_carlo(D, nmc, seed)` are, for D = 1, 2, 3."""
     ngrids = [5, 10, 20, 50, 100, 200]
-    nmcs = [10, 30, 100, 300, 1000, 3000]
-    seeds = range(4)  # One estimate may land close to 1 by luck.
+    nmcs = [10, 30, 100, 300, 1000]
+    repeats = range(10)  # One estimate may land close to 1 by luck.
     errors = {"grid, 1-D": pd.Series({n: abs(grid(n) - 1) for n in ngrids})}
     for D in 1, 2, 3:
-        estimates = np.array([[monte_carlo(D, n, seed) for n in nmcs] for seed in seeds])
+        estimates = np.array([[monte_carlo(D, m, m + i) for m in nmcs] for i in repeats])
         rms = np.sqrt(np.mean((estimates - 1) ** 2, axis=0))
         errors[f"Monte Carlo, {D}-D"] = pd.Series(rms, index=nmcs)
 
     _, axis = plt.subplots(figsize=(7.5, 4.6), layout="constrained")
-    for (label, error), color, marker in zip(errors.items(), COLORS, MARKERS, strict=False):
+    colors = [COLORS[index] for index in (0, 1, 2, 4)]  # Number 3 is a second orange.
+    for (label, error), color, marker in zip(errors.items(), colors, "os^D", strict=True):
         axis.loglog(error, marker=marker, color=color, label=label)
     axis.loglog(nmcs, 0.3 / np.sqrt(nmcs), "k:", label=r"slope of $1/\sqrt{m}$")
     axis.set(title="The price of an integral", xlabel="evaluations of the density, $m$")

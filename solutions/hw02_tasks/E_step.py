@@ -103,7 +103,7 @@ TASK = Task(
             ],
         ),
         Property(
-            "handles special sizes and scales, and leaves its arguments unchanged",
+            "handles special sizes and scales, and changes no argument",
             [
                 generated("one component", 3, 1, 2, 5),
                 generated("one point", 1, 3, 2, 6),

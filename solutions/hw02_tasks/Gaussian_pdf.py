@@ -77,7 +77,7 @@ TASK = Task(
             ],
         ),
         Property(
-            "handles lists, tails and any scale, and leaves its arguments unchanged",
+            "handles lists, tails and any scale, and changes no argument",
             [
                 lists("the peak of the standard Gaussian", [0], [0], [[1]]),
                 lists("a shifted peak", [1], [1], [[1]]),

@@ -94,9 +94,7 @@ TASK = Task(
         "product of each point's offset from that mean with itself, over the total.",
     ],
     properties=[
-        Property(
-            "finds the weights and leaves its arguments unchanged", cases("w"), keeps_arguments=True
-        ),
+        Property("finds the weights and changes no argument", cases("w"), keeps_arguments=True),
         Property("finds the means", cases("mu")),
         Property("finds the covariances", cases("C")),
     ],

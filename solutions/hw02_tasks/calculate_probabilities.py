@@ -80,7 +80,7 @@ TASK = Task(
         Property("adds up the outcomes of each event", ordinary(RESULTS[:2])),
         Property("finds the joint and conditional probabilities", ordinary(RESULTS[2:])),
         Property(
-            "handles special events and leaves its arguments unchanged",
+            "handles special events and changes no argument",
             [
                 space("a single outcome", "np.array([1.0])", "1", "1"),
                 space("events with nothing in common", UNEVEN, "1000", "0110"),
@@ -118,9 +118,9 @@ TASK = Task(
 
 @TASK.style
 def masks(p, A, B):
-    PA = p[A].sum()
-    PB = p[B].sum()
-    PAB = p[A & B].sum()
+    PA = np.sum(p[A])
+    PB = np.sum(p[B])
+    PAB = np.sum(p[A & B])
     return PA, PB, PAB, PAB / PB, PAB / PA
 
 
@@ -159,7 +159,7 @@ def data_frame(p, A, B):
     return a, b, both, both / b, both / a
 
 
-joint = partial(TASK.slip, style=masks, old="p[A & B].sum()")
+joint = partial(TASK.slip, style=masks, old="np.sum(p[A & B])")
 joint(
     "assumes independence",
     new="PA * PB",

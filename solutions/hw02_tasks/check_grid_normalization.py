@@ -73,6 +73,7 @@ TASK = Task(
                 grid("a tail that holds little probability", "[0.0], 1.0", "6.0, 7.5, 4", atol=0),
                 grid("another kernel", '[0.3, 1.1, 2.6], 0.9, "epanechnikov"', "0.1, 4.0, 8"),
                 sweep("grids of 3 to 14 points", FEW, "0.1, 1.0", "range(3, 15)"),
+                grid("301 points", FEW, "0.6, 9.5, 301"),
                 on_blobs("x0", "0, 15"),
                 on_blobs("x1", "-4, 12"),
                 on_blobs("x2", "2, 18"),

@@ -73,7 +73,7 @@ TASK = Task(
     ],
     properties=[
         Property(
-            "averages the density at the stated points, in any dimension",
+            "averages the density at the stated points",
             [
                 Case(
                     "two calls give the same result",
@@ -106,7 +106,7 @@ TASK = Task(
             ],
         ),
         Property(
-            "follows the seed, takes lists, and leaves its arguments unchanged",
+            "follows seed, takes lists and changes no argument",
             [
                 box("another seed", [-1.5], [2.25], "5, seed=7"),
                 box("a seed of zero", [-1.5, 0.2], [2.25, 1.4], "5, seed=0"),

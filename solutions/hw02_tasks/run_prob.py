@@ -94,6 +94,12 @@ TASK = Task(
                 certain("one experiment of one trial", 1, 1, 1, 1.0),
                 certain("a run of 300", 3, 300, 260, 1.0),
                 certain("a run far longer than k", 3, 300, 2, 1.0),
+                Case(
+                    "an uncertain outcome gives neither 0 nor 1",
+                    "run_prob(expts=60, n=3, k=2, p=0.65) not in (0, 1)",  # Unlucky: 0.57**60.
+                    advice="All 60 experiments count the same way. Does each get fresh trials "
+                    "from one generator, made before the loop, and does each add to the total?",
+                ),
                 estimate("so few trials that some experiments have no run", 800, 3, 2, 0.65),
                 estimate("successes are rare", 250, 150, 1, 0.004),
                 certain("a run that fills the experiment", 11, 17, 17, 1.0, hidden=True),

@@ -63,7 +63,9 @@ def GMM_fit(
 
     X = data.to_numpy(dtype=float, copy=True)
     if init == "kmeans":
-        labels = KMeans(n_components, n_init=10, random_state=seed).fit_predict(X)
+        kmeans = KMeans(n_components, n_init=10, random_state=seed).fit(X)
+        # Numbered along the first column, the clusters get the same colours from either start.
+        labels = kmeans.cluster_centers_[:, 0].argsort().argsort()[kmeans.labels_]
     else:
         ranks = X[:, 0].argsort().argsort()
         labels = ranks * n_components // len(X)
