@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 from nbgrader.coursedir import CourseDirectory
-from traitlets import TraitError
+from traitlets import HasTraits, TraitError
 from traitlets.config import Config, Configurable, PyFileConfigLoader
 
 from mlcourse.errors import UsageError
@@ -142,6 +142,7 @@ def _check_settings(config: Config) -> None:
                     raise UsageError(f"c.{section}.{key} is no setting. Try: {known}. {remedy}")
             elif not hasattr(value, "get_value"):  # A list or dict still being added to.
                 try:
-                    getattr(traits[key], "validate", lambda *_: None)(None, value)
+                    getattr(traits[key], "validate", lambda *_: None)(HasTraits(), value)
                 except TraitError as error:
-                    raise UsageError(f"c.{section}.{key}: {error} {remedy}") from None
+                    cause = str(error).replace(" of a HasTraits instance", "")
+                    raise UsageError(f"c.{section}.{key}: {cause} {remedy}") from None

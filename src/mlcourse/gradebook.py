@@ -1,5 +1,6 @@
 """Open and back up nbgrader's gradebook."""
 
+import logging
 import os
 import sqlite3
 import sysconfig
@@ -8,7 +9,7 @@ from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
-from nbgrader.api import Gradebook
+from nbgrader.api import Gradebook, InvalidEntry
 from sqlalchemy.exc import DatabaseError
 
 from mlcourse.course import Course
@@ -21,15 +22,22 @@ def open_gradebook(course: Course) -> Iterator[Gradebook]:
     scripts, path = sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)
     if not path.startswith(scripts):
         os.environ["PATH"] = scripts + os.pathsep + path
+    logging.getLogger("tornado.application").addFilter(_is_not_a_rollback)
     try:
         with Gradebook(course.directory.db_url, course.directory.course_id) as gradebook:
             yield gradebook
-    except DatabaseError as error:
+    except (DatabaseError, InvalidEntry) as error:
+        cause = str(error).splitlines()[0]
         raise UsageError(
-            f"The gradebook cannot be used: {error.orig}. What it held is unchanged. "
+            f"The gradebook cannot be used: {cause}. What it held is unchanged. "
             "Free some disk space, or close the program that holds it, and run this again. "
             "If it comes from an older nbgrader, run `nbgrader db upgrade`."
         ) from None
+
+
+def _is_not_a_rollback(record: logging.LogRecord) -> bool:
+    """nbgrader logs a traceback for each database error that it then raises."""
+    return not record.getMessage().startswith("Rolling back session")
 
 
 def back_up(course: Course, gradebook: Gradebook) -> Path | None:

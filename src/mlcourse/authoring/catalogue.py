@@ -19,12 +19,14 @@ from mlcourse.checker.calling import Namespace
 from mlcourse.checker.trial import Attempt, Spec
 from mlcourse.course import Course
 from mlcourse.errors import UsageError
+from mlcourse.files import Files, read_tree
 
 
 @dataclass
 class Catalogue:
     tasks: dict[str, Task]
     reference: Namespace
+    files: Files  # That the tasks came from.
 
     def outline(self, task: Task) -> Spec:
         """Return what the checker needs in order to call an answer."""
@@ -32,13 +34,14 @@ class Catalogue:
         return {"name": task.name, "setup": task.setup, "parameters": parameters}
 
     def attempt(self, spec: Spec, answer: Answer | None = None) -> Attempt:
-        """Return an answer, or else the reference, among right versions of the other functions."""
-        namespace = {name: self.reference[name] for name in self.tasks}
+        """Return an answer, or else the reference, with the stand-ins that grading gives it."""
+        namespace = {spec["name"]: self.reference[spec["name"]]}
         if answer:
             label = f"<{spec['name']}: {answer.name}>"
             linecache.cache[label] = (0, None, answer.source.splitlines(keepends=True), label)
             exec(compile(answer.source, label, "exec"), namespace)
-        return Attempt(spec, namespace)
+        helpers = (self.tasks[name] for name in self.tasks[spec["name"]].builds_on)
+        return Attempt(spec, namespace, {task.name: task.styles[0].source for task in helpers})
 
 
 @contextmanager
@@ -59,7 +62,10 @@ def open_catalogue(course: Course, name: str) -> Iterator[Catalogue]:
                         f"The task {task.name} needs {missing}, which lacks a solution or a task. "
                         f"Add it to {course.solutions(name).name} and {course.tasks(name).name}/."
                     )
-            yield Catalogue(tasks, reference)
+            for name_needed in {other for task in tasks.values() for other in task.builds_on}:
+                if not tasks[name_needed].styles:
+                    raise UsageError(f"A task builds on {name_needed}, so give that one a style.")
+            yield Catalogue(tasks, reference, read_tree(course.tasks(name)))
         finally:
             for key, module in list(sys.modules.items()):
                 if Path(vars(module).get("__file__") or "" if module else "").parent in folders:

@@ -59,12 +59,15 @@ def _joined(statements: list[str]) -> str:
     return re.sub(r"\n{3,}", "\n\n", "\n".join(spaced)).strip()
 
 
-def standalone_source(function: Callable, name: str, given: Collection[str]) -> str:
+def standalone_source(
+    function: Callable, name: str, given: Collection[str], edit: Callable[[str], str] = str
+) -> str:
     """Return code that defines the function under a new name, given only the `given` names."""
     module = Path(function.__code__.co_filename).read_text(encoding="utf-8")
     own = _definition(module, function.__name__)
-    renamed = re.sub(rf"(?<![\w.]){function.__name__}\(", f"{name}(", own)
-    return _joined([*_needed_by(own, module, [*given, function.__name__]), renamed])
+    own = re.sub(rf"(?<![\w.]){function.__name__}\(", f"{name}(", own)
+    source = edit(_joined([*_needed_by(own, module, [*given, name]), own]))
+    return _joined([*_needed_by(source, module, [*given, *code.bound_names(source)]), source])
 
 
 def solution_body(module: str, name: str, given: Collection[str], notebook: Collection[str]) -> str:

@@ -89,8 +89,6 @@ def _look_up(catalogue: Catalogue, call: re.Match, where: str) -> tuple[Task, Pr
 
 
 def _stand_in(module: str, task: Task) -> str:
-    if not task.styles:
-        raise UsageError(f"Another task builds on {task.name}, so it needs a style. Add one.")
     lines = (f"    {line!r}\n" for line in task.styles[0].source.splitlines(keepends=True))
     return f"{module}.stand_in(\n    {task.name!r},\n{''.join(lines)})"
 

@@ -84,7 +84,9 @@ def _checker_files(name: str, files: Files, catalogue: Catalogue, module: str, t
     specs: dict[str, Spec] = {}
     for task in sorted(catalogue.tasks.values(), key=lambda task: text.find(f"def {task.name}(")):
         # Running every mistake is slow, so a record stands while all that it came from does.
-        origin, spec = digest(task, module, own, recorder), earlier.get(task.name, {})
+        others = {f"{other}.py" for other in catalogue.tasks.keys() - {task.name, *task.builds_on}}
+        inputs = {file: content for file, content in catalogue.files.items() if file not in others}
+        origin, spec = digest(inputs, module, own, recorder), earlier.get(task.name, {})
         specs[task.name] = spec if spec.get("origin") == origin else visible_spec(catalogue, task)
         specs[task.name]["origin"] = origin
     lines = (f"{json.dumps(key)}:{json.dumps(specs[key], separators=(',', ':'))}" for key in specs)

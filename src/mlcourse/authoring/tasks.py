@@ -75,13 +75,16 @@ class Task:
 
     def slip(self, name: str, style: Function, old: str, new: str, advice: str) -> None:
         """Register the wrong answer made by writing `new` for `old` in a right style."""
-        source = self._source(style)
-        if source.count(old) != 1:
-            raise UsageError(
-                f"The slip '{name}' of {self.name} replaces {old!r}, which occurs "
-                f"{source.count(old)} times in {style.__name__}. Pick text that occurs once."
-            )
-        self.mistakes.append(Answer(name, source.replace(old, new), advice))
 
-    def _source(self, function: Function) -> str:
-        return standalone_source(function, self.name, given=self.builds_on)
+        def edit(source: str) -> str:
+            if source.count(old) != 1:
+                raise UsageError(
+                    f"The slip '{name}' of {self.name} replaces {old!r}, which occurs "
+                    f"{source.count(old)} times in {style.__name__}. Pick text that occurs once."
+                )
+            return source.replace(old, new)
+
+        self.mistakes.append(Answer(name, self._source(style, edit), advice))
+
+    def _source(self, function: Function, edit: Callable[[str], str] = str) -> str:
+        return standalone_source(function, self.name, self.builds_on, edit)

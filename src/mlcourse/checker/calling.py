@@ -1,5 +1,6 @@
 """The student's function as the checker meets it: its errors, and the helpers it calls."""
 
+import functools
 import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -36,14 +37,19 @@ def describe(error: BaseException, namespace: Namespace) -> Raised:
     return Raised(type(error).__name__, str(error)[:500], list(dict.fromkeys(lines)), inside)
 
 
+@functools.cache
+def _defined(source: str) -> Namespace:
+    variables: Namespace = {}
+    exec(source, variables)
+    return variables
+
+
 @contextmanager
 def standing_in(namespace: Namespace, sources: Mapping[str, str]) -> Iterator[None]:
     """Replace the named functions in the student's namespace for a while."""
     own = {name: namespace[name] for name in sources if name in namespace}
     for name, source in sources.items():
-        defined: Namespace = {}
-        exec(source, defined)
-        namespace[name] = defined[name]
+        namespace[name] = _defined(source)[name]
     try:
         yield
     finally:

@@ -1,13 +1,14 @@
 """Find the likely cause of a failure. Wrong advice is worse than none, so each needs evidence."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from .calling import Namespace
-from .compare import Difference, as_numbers, compare
-from .patterns import Cause, explain_error, find_patterns
+from .compare import Difference, as_numbers, close, compare
+from .patterns import Cause, explain_error, find_patterns, last_resorts
 from .plain import decode, encode
 from .trial import Attempt, Edit, Spec, Trial
 
@@ -75,7 +76,9 @@ def _is_distinctive(case: Spec, known: Spec) -> bool:
     def has_many_digits(value: Any) -> bool:
         if isinstance(value, list):
             return any(map(has_many_digits, value))
-        return isinstance(value, float) and np.isfinite(value) and float(f"{value:.5g}") != value
+        if not isinstance(value, float) or not np.isfinite(value):
+            return False
+        return not close(value, float(Fraction(value).limit_denominator(100)), 0)
 
     gives = decode(known.get("gives"))
     if case["only"] and isinstance(gives, list):
@@ -99,26 +102,27 @@ def general_causes(evidence: Evidence, case: Spec, siblings: list[Spec]) -> Iter
             patterns = list(find_patterns(difference, list(filter(None, others)), trial.arguments))
         yield from patterns
         yield from _ignored_arguments(evidence, case)
+        passes_others = len(list(filter(None, others))) < len(others) / 2
+        yield from last_resorts(difference, passes_others)
 
 
 def _swapped_parts(case: Spec, value: Any, difference: Difference) -> Iterator[Cause]:
-    if not difference.part:
-        return
-    parts, got = case["parts"], list(value)
-    here = parts.index(difference.part)
-    for there, other in enumerate(parts):
-        swapped = [got[{here: there, there: here}.get(i, i)] for i in range(len(got))]
-        if compare(case | {"only": [difference.part, other]}, swapped, case["expected"]) is None:
-            advice = f"{difference.part} and {other} have changed places."
+    parts, here = case["parts"], difference.part
+    for other, member in zip(parts, value, strict=True) if here else []:
+        if compare(case | {"only": [here]}, [member] * len(parts), case["expected"]) is None:
+            advice = f"What you return as {other} is the right {here}."
             yield Cause("results swapped", f"{advice} The order is {', '.join(parts)}.")
 
 
 def _ignored_arguments(evidence: Evidence, case: Spec) -> Iterator[Cause]:
-    usual = encode(evidence.trial(case).value)
+    def is_ignored(name: str, witness: Spec) -> bool:
+        trial = evidence.attempt.run(witness, nudge(name, witness["depends_on"][name]))
+        return trial.finished and encode(trial.value) == encode(evidence.trial(witness).value)
+
     ignored = []
-    for name, how in case["depends_on"].items():
-        trial = evidence.attempt.run(case, nudge(name, how))
-        if trial.finished and encode(trial.value) == usual:
+    for name in case["depends_on"]:
+        witnesses = [other for other in evidence.cases if name in other["depends_on"]]
+        if all(is_ignored(name, witness) for witness in [case, *witnesses[:3]]):
             ignored.append(f"`{name}`")
     if ignored:
         advice = f"Your result stays the same when {' or '.join(ignored)} changes, and should not."

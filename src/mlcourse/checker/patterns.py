@@ -35,6 +35,8 @@ ERRORS = {
     "broadcast": "Two arrays on that line have shapes that do not fit. Print their .shape.",
     "mismatch in its core": "The sides of a matrix product do not fit. Print their .shape.",
     "not aligned": "The sides of a matrix product do not fit. Print their .shape.",
+    "empty": "Something is empty for this input, and has no largest or first entry. Allow for it.",
+    "zero-size": "An array is empty for this input, and has no largest entry. Allow for it.",
     "truth value": "`and`, `or` and `if` take one value. To combine arrays, use & and |.",
     "not callable": "You call something that is not a function. Does a variable share its name?",
     "unexpected keyword": "A call names an argument that the function lacks. Keep the given def.",
@@ -71,7 +73,7 @@ def find_patterns(
     elif first.kind == "shape":
         yield from _of_shape(first.expected, first.got, first.atol)
     elif not np.isfinite(first.got).all():
-        advice = "Look for a division by zero, or the root or logarithm of a negative number."
+        advice = "Do you divide by zero, take a negative number's root, or put it there yourself?"
         yield Cause("not finite", f"Your result holds NaN or infinity. {advice}")
     else:
         yield from _of_arrangement(first.expected, first.got, first.atol)
@@ -79,6 +81,20 @@ def find_patterns(
         yield from _of_values([first, *alike], arguments)
         yield from _of_values([first], arguments)
         yield from _of_axes(first.expected, first.got, first.atol)
+
+
+def last_resorts(first: Difference, passes_others: bool) -> Iterator[Cause]:
+    """Yield what can still be said of wrong values when no pattern fits."""
+    if first.kind == "value" and first.expected.any():
+        error = np.abs(first.got - first.expected).max() / np.abs(first.expected).max()
+        if 0 < error < 1e-3:
+            advice = "Look for a small number added for safety, a rounded constant, or float32."
+            yield Cause("slightly off", f"You are off by one part in {1 / error:,.0f}. {advice}")
+        if passes_others and not first.got.any():
+            yield Cause("zero for some inputs", "You return 0 here. Does a guard catch this input?")
+    if passes_others:
+        advice = "Most cases of this check pass. What sets this input apart, for your code?"
+        yield Cause("", advice)
 
 
 def _of_mapping(expected: dict, got: dict) -> Iterator[Cause]:
@@ -116,6 +132,8 @@ def _of_shape(expected: np.ndarray, got: np.ndarray, atol: float) -> Iterator[Ca
 def _of_arrangement(expected: np.ndarray, got: np.ndarray, atol: float) -> Iterator[Cause]:
     if expected.ndim == 2 and got.T.shape == expected.shape and close(got.T, expected, atol).all():
         yield Cause("transposed", "The numbers are right, but rows and columns are swapped.")
+    if expected.ndim == 2 and close(got, expected.T.reshape(got.shape), atol).all():
+        yield Cause("reshaped", "The numbers are right, but scrambled. Reshaping is no transpose.")
     if expected.size > 1 and close(np.sort(got, None), np.sort(expected, None), atol).all():
         yield Cause("wrong order", "The numbers are right, but in the wrong order.")
     if expected.ndim == 1 and len(np.unique(expected)) > 3:
@@ -138,12 +156,14 @@ def _of_values(differences: list[Difference], arguments: Namespace) -> Iterator[
     if not exact or not got.any():
         return
     for decimals in range(1, 9):
-        if close(got, expected.round(decimals), 0).all():
+        if np.allclose(got, expected.round(decimals), rtol=1e-12, atol=0):
             yield Cause("rounded", "Your result is rounded. Return it in full.")
     largest = np.abs(expected).argmax()
     factor, offset = got[largest] / expected[largest], got[largest] - expected[largest]
     if close(got, factor * expected, atol).all():
-        named = next((n for n, value in _factors(arguments) if close(factor, value, 0)), None)
+        names = (name for name, value in _factors(arguments) if close(factor, value, 0))
+        # A single ratio of two small whole numbers is too easily a coincidence.
+        named = next((name for name in names if distinct > 1 or " 1) / " not in name), None)
         if named or distinct > 1:
             size = f"{factor:.6g}" + (f", which here is {named}" if named else "")
             advice = f"Your result is the right one times {size}. Check the normalisation."

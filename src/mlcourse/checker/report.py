@@ -52,7 +52,9 @@ def failure_rows(
 ) -> Rows:
     """Return what was observed, then what is suspected."""
     rows = [("Checking", case["claim"]), ("Input", case["code"])]
-    if difference:
+    if difference and isinstance(case["expected"], bool):
+        rows += [("Expected", str(case["expected"])), ("Got", _show(trial.value))]
+    elif difference:
         prefix = f"{difference.part} = " if difference.part else ""
         margin = f" ± {difference.atol:.2g}" if difference.atol > 1e-9 else ""
         rows += [
@@ -71,12 +73,15 @@ def failure_rows(
 
 
 def _show_expected(case: Spec) -> str:
-    return textwrap.shorten(repr(decode(case["expected"])), WIDTH - MARGIN, placeholder=" ...")
+    expected = decode(case["expected"])
+    named = zip(case["parts"], expected, strict=True) if case["parts"] else [("", expected)]
+    shown = [(part, value) for part, value in named if part in (case["only"] or [part])]
+    return "\n".join(_show(value, f"{part} = " * bool(part)) for part, value in shown)
 
 
 def _show(value: Any, prefix: str = "") -> str:
     if not isinstance(value, np.ndarray):
-        return prefix + textwrap.shorten(repr(value), 240, placeholder=" ...")
+        return prefix + textwrap.shorten(repr(value), 160, placeholder=" ...")
     text = np.array2string(
         value,
         max_line_width=WIDTH - MARGIN,

@@ -45,7 +45,7 @@ def explain(evidence: Evidence, prop: Spec, case: Spec, broken: list[str]) -> Ch
         cause = known_mistake(evidence, case)
         cause = cause or next(general_causes(evidence, case, prop["cases"]), None)
     rows = failure_rows(case, trial, difference, cause)
-    if not (cause and cause.advice):
+    if not (cause and cause.name and cause.advice):
         rows.append(("Next", f'Work this input by hand, or call hint("{name}", 1).'))
     plot(difference)
     title = f"{name}: not right yet ({prop['name']})"

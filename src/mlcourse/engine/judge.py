@@ -44,6 +44,8 @@ def _run_job(job: Job, host: str) -> list[list[Result]]:
         for steps in job.notebooks:
             with closing(Student(host, job, Path(folder))) as student:
                 results.append(_Notebook(student).run(steps))
+                if student.fault:
+                    raise EngineFault(student.fault)
                 if student.out_of_time:
                     limit = job.limits.total_seconds
                     raise EngineFault(f"the notebook needs more than {limit:g} s in all")

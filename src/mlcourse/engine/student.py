@@ -30,6 +30,7 @@ class Student:
     def __init__(self, host: str, job: Job, scratch: Path) -> None:
         self.host, self.job, self.scratch = host, job, scratch
         self.spent = 0.0  # Seconds, by processes that are gone.
+        self.fault = ""  # Kept, since a test may take the exception for the student's own.
         self._history: list[tuple[str, tuple]] = []  # What rebuilds the notebook's state.
         self._view: list[tuple[str, tuple]] = []  # The latest `restore`.
         self._process: tuple[Connection, Watchdog] | None = None
@@ -69,9 +70,10 @@ class Student:
             connection.send((self.job.limits, self.scratch))
             pid = json.loads(connection.recv_bytes())
         except (OSError, EOFError) as error:
-            raise EngineFault(f"the sandbox did not start ({error!r})") from error
+            pid = repr(error)
         if isinstance(pid, str):
-            raise EngineFault(f"the sandbox did not start ({pid})")
+            self.fault = f"the sandbox did not start ({pid})"
+            raise EngineFault(self.fault)
         self._process = connection, Watchdog(pid, self.scratch, self.job.limits)
         self._process[1].start()
         for request in [*self._history, *self._view]:

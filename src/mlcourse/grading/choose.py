@@ -97,7 +97,7 @@ def _choose_one(template: Template, rivals: list[Candidate], choice: Choice) -> 
         choice.attention.append(f"the only work is in a checkpoint, {best.file}")
     elif doubts := [c.file for c in others if _is_a_doubt(c, best)]:
         choice.attention.append(f"graded {best.file}, but {doubts[0]} has other answers")
-    elif best.file != f"{template.name}.ipynb" or len(rivals) > 1:
+    elif best.file != f"{template.name}.ipynb" or others:
         choice.notes.append(f"graded {best.file}")
     if best.rejoined:
         choice.notes.append("joined a function that was split across cells")

@@ -81,7 +81,9 @@ def read_items(items: Mapping[str, Item], megabytes: int, used: Files | None = N
     used = used or {}
     for name, item in items.items():
         if item.refusal or len(name.encode(errors="replace")) > 1000:
-            raise Ungradable(f"{name[:80]} {item.refusal or 'has too long a name'}")
+            raise Ungradable(
+                f"{name[:80].replace('//', '/')} {item.refusal or 'has too long a name'}"
+            )
     if len(items) + len(used) > MOST_FILES:
         raise Ungradable(f"it holds more than {MOST_FILES} files")
     size = sum(item.size for item in items.values()) + sum(map(len, used.values()))

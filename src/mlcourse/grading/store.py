@@ -109,12 +109,13 @@ def _enter(
     record, name = graded.record, notebook.name
     scores = {entry.cell: entry.score for entry in record.entries if entry.notebook == name}
     cells = {grade_id(cell): cell for cell in graded.notebooks[name].cells}
-    by_hand = [g.name for g in notebook.grades if g.manual_score is not None or g.extra_credit]
-    by_hand += [comment.name for comment in notebook.comments if comment.manual_comment]
-    outdated = changed & {assignment.parts[name, cell] for cell in by_hand}
+    commented = {assignment.parts[name, c.name] for c in notebook.comments if c.manual_comment}
     for grade in notebook.grades:
         part = assignment.parts[name, grade.name]
-        flagged = part in outdated or (part in unsettled and grade.needs_manual_grade)
+        # A comment has no flag of its own, so the first grade of its part carries one for it.
+        by_hand = grade.manual_score is not None or bool(grade.extra_credit) or part in commented
+        commented.discard(part)
+        flagged = (by_hand and part in changed) or (part in unsettled and grade.needs_manual_grade)
         grade.auto_score = scores.get(grade.name)
         unmarked = grade.auto_score is None and grade.manual_score is None
         grade.needs_manual_grade = flagged or unmarked

@@ -23,7 +23,7 @@ class Change:
     student: str
     before: float | None
     after: float | None
-    parts: list[str]  # Such as "E_step 6 → 10".
+    parts: list[str]  # Such as "spread 6 → 10".
 
 
 def publish(

@@ -1,0 +1,53 @@
+import os
+import shutil
+import sys
+
+import pytest
+
+sys.modules.setdefault("rfc3987_syntax", None)  # As the command line does, to start faster.
+
+from support import Course, mlcourse  # noqa: E402
+
+
+def new_course(folder):
+    assert mlcourse(folder, "init", "course").exit_code == 0
+    return folder / "course"
+
+
+@pytest.fixture(scope="session")
+def small_original(tmp_path_factory):
+    """A course whose only assignment is the one that `mlcourse new` writes."""
+    course = Course(new_course(tmp_path_factory.mktemp("small")), "hw03")
+    for folder in ("source", "solutions", "examples"):
+        shutil.rmtree(course.root / folder)
+    course.run("new", "hw03")
+    return course
+
+
+@pytest.fixture(scope="session")
+def hw02_original(tmp_path_factory):
+    course = Course(new_course(tmp_path_factory.mktemp("hw02")), "hw02")
+    course.run("build", "hw02")
+    return course
+
+
+@pytest.fixture
+def small(small_original, tmp_path):
+    return small_original.copy_to(tmp_path)
+
+
+@pytest.fixture
+def hw02(hw02_original, tmp_path):
+    return hw02_original.copy_to(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    names = [os.environ.get("CHROMIUM", "chromium"), "chromium", "google-chrome"]
+    path = next(filter(None, map(shutil.which, names)), None)
+    if not path:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-quic"])

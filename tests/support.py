@@ -1,0 +1,141 @@
+"""What the tests share: a course to run commands in, and notebooks to hand in."""
+
+import contextlib
+import csv
+import json
+import os
+import shutil
+import subprocess
+import sysconfig
+from pathlib import Path
+
+import nbformat
+from nbformat.v4 import new_code_cell
+from nbgrader.api import Gradebook
+from typer.testing import CliRunner
+
+from mlcourse.cli import app
+from mlcourse.files import read_tree
+
+ROOT = Path(__file__).parent.parent
+SCRIPTS = Path(sysconfig.get_path("scripts"))
+ENVIRONMENT = os.environ | {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"}
+
+# Answers to the assignment that `mlcourse new` writes. Its two tests give 4 and 6 points.
+RIGHT = "def weighted_mean(x, sigma):\n    return np.sum(x / sigma**2) / np.sum(1 / sigma**2)"
+PARTLY_RIGHT = "def weighted_mean(x, sigma):\n    return np.mean(x)"
+
+
+def mlcourse(folder, *arguments):
+    with contextlib.chdir(folder):
+        return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+
+class Course:
+    def __init__(self, root, name):
+        self.root, self.name = root, name
+        self.inbox = root.parent / "inbox"
+        self.source = root / "source" / name / f"{name}.ipynb"
+        self.results = root / "results" / name
+
+    def copy_to(self, folder):
+        shutil.copytree(self.root, folder / "course")
+        return Course(folder / "course", self.name)
+
+    def run(self, *arguments):
+        result = mlcourse(self.root, *arguments)
+        assert result.exit_code == 0, result.output
+        return result.output
+
+    def refuses(self, *arguments):
+        """Return the message of a command that must fail and change nothing."""
+        before = self.files()
+        result = mlcourse(self.root, *arguments)
+        assert result.exit_code == 2, result.output
+        assert result.stderr.count("error: ") == 1
+        assert self.files() == before
+        return result.stderr
+
+    def files(self):
+        return read_tree(self.root, ["__pycache__", ".mlcourse.lock", "backups"])
+
+    def nbgrader(self, *arguments):
+        command = [SCRIPTS / "nbgrader", *arguments]
+        run = subprocess.run(
+            command, cwd=self.root, env=ENVIRONMENT, capture_output=True, text=True
+        )
+        assert run.returncode == 0, run.stderr
+
+    def configure(self, *lines):
+        with (self.root / "grader_config.py").open("a") as file:
+            file.write("\n".join(["", *lines, ""]))
+
+    def notebook(self, answer=None, *, before=None, after=None, **answers):
+        """Return the release with answers, and with a cell before the first answer or at the end."""
+        notebook = nbformat.read(self.root / "release" / self.name / f"{self.name}.ipynb", 4)
+        answers |= {"weighted_mean": answer} if answer else {}
+        for name, source in answers.items():
+            cell(notebook, name).source = source
+        if before:
+            first = next(
+                n
+                for n, c in enumerate(notebook.cells)
+                if c.source.startswith(("def", "import")) and n > 1
+            )
+            notebook.cells.insert(first, new_code_cell(before))
+        if after:
+            notebook.cells.append(new_code_cell(after))
+        return notebook
+
+    def hand_in(self, files):
+        for name, content in files.items():
+            (self.inbox / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.inbox / name).write_bytes(as_bytes(content))
+
+    def grade(self, files=None, *options, path=None):
+        """Hand in the files, grade, and return the CSV's rows by student."""
+        self.hand_in(files or {})
+        table = self.root.parent / "grades.csv"
+        self.output = self.run("grade", self.name, path or self.inbox, "--csv", table, *options)
+        with table.open(encoding="utf-8") as file:
+            return {row["student"]: row for row in csv.DictReader(file)}
+
+    def feedback(self, student):
+        return (self.results / "feedback" / f"{student}.html").read_text()
+
+    def gradebook(self):
+        return Gradebook(f"sqlite:///{self.root}/gradebook.db")
+
+    def mark(self, student, cell_id, points):
+        with self.gradebook() as book:
+            grade = book.find_grade(cell_id, self.name, self.name, student)
+            grade.manual_score, grade.needs_manual_grade = points, False
+            book.db.commit()
+
+    @contextlib.contextmanager
+    def editing(self):
+        notebook = nbformat.read(self.source, 4)
+        yield notebook
+        nbformat.write(notebook, self.source)
+
+
+def cell(notebook, grade_id):
+    return next(
+        c for c in notebook.cells if c.metadata.get("nbgrader", {}).get("grade_id") == grade_id
+    )
+
+
+def graded_cell(make, source, grade_id, points, solution=False):
+    marks = {"grade": True, "grade_id": grade_id, "points": points, "schema_version": 3}
+    marks |= {"solution": solution, "locked": not solution, "task": False}
+    return make(source, metadata={"nbgrader": marks})
+
+
+def as_bytes(content):
+    if isinstance(content, dict):
+        content = json.dumps(content, indent=1)
+    return content.encode() if isinstance(content, str) else content
+
+
+def outcome(row):
+    return row["status"], row["score"]
