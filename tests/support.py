@@ -24,6 +24,18 @@ ENVIRONMENT = os.environ | {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"
 # Answers to the assignment that `mlcourse new` writes. Its two tests give 4 and 6 points.
 RIGHT = "def weighted_mean(x, sigma):\n    return np.sum(x / sigma**2) / np.sum(1 / sigma**2)"
 PARTLY_RIGHT = "def weighted_mean(x, sigma):\n    return np.mean(x)"
+CANVAS = """\
+Student,ID,SIS Login ID,Section,Homework 3 (71),Quiz (72)
+    Points Possible,,,,20.00,5.00
+"Doe, Jane",101,007,A,,4.00
+"Doe, Jane",102,008,A,,3.00
+"Roe, Max",103,009,A,12.00,
+"Poe, Ed",104,010,A,EX,
+"""
+
+
+def column(path, key, name):
+    return {row[key]: row[name] for row in csv.DictReader(path.read_text().splitlines())}
 
 
 def mlcourse(folder, *arguments):

@@ -1,6 +1,5 @@
 """From the LMS's download to its upload, with resubmissions, hand marks and regrades between."""
 
-import csv
 import json
 import os
 import signal
@@ -11,18 +10,20 @@ import zipfile
 
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
-from support import PARTLY_RIGHT, RIGHT, SCRIPTS, as_bytes, cell, graded_cell, outcome
+from support import (
+    CANVAS,
+    PARTLY_RIGHT,
+    RIGHT,
+    SCRIPTS,
+    as_bytes,
+    cell,
+    column,
+    graded_cell,
+    outcome,
+)
 
 from mlcourse.files import read_tree, zipped
 
-CANVAS = """\
-Student,ID,SIS Login ID,Section,Homework 3 (71),Quiz (72)
-    Points Possible,,,,20.00,5.00
-"Doe, Jane",101,007,A,,4.00
-"Doe, Jane",102,008,A,,3.00
-"Roe, Max",103,009,A,12.00,
-"Poe, Ed",104,010,A,EX,
-"""
 MOODLE = """\
 Identifier,Full name,Grade,Maximum Grade,Grade can be changed,Last modified (submission),Last modified (grade)
 Participant 7,Ann Early,,10.00,Yes,"Friday, 5 February 2027, 11:59 PM",-
@@ -31,10 +32,6 @@ Participant 9,Cy Excused,,10.00,Yes,"Sunday, 7 February 2027, 9:00 AM",-
 """
 DEADLINE = {"due": "2027-02-05 23:59", "timezone": "America/Chicago", "penalty_per_day": 10}
 HIDDEN_INPUTS = ("8.2", "9.9")
-
-
-def column(path, key, name):
-    return {row[key]: row[name] for row in csv.DictReader(path.read_text().splitlines())}
 
 
 def test_canvas_round_trip(small, tmp_path):

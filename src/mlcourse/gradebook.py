@@ -25,6 +25,8 @@ def open_gradebook(course: Course) -> Iterator[Gradebook]:
     logging.getLogger("tornado.application").addFilter(_is_not_a_rollback)
     try:
         with Gradebook(course.directory.db_url, course.directory.course_id) as gradebook:
+            # Or every commit would have the assignment's cells read again, one query each.
+            gradebook.db().expire_on_commit = False
             yield gradebook
     except (DatabaseError, InvalidEntry) as error:
         cause = str(error).splitlines()[0]

@@ -1,4 +1,4 @@
-"""What a notebook calls: `check`, `hint` and `progress`, and two more from hidden regions."""
+"""What a notebook calls: the student's four functions, and two for hidden regions."""
 
 import difflib
 import json
@@ -20,6 +20,8 @@ class Checks:
 
     def __init__(self, path: Path) -> None:
         self.tasks: dict[str, Spec] = json.loads(path.read_text(encoding="utf-8"))
+        for task in self.tasks.values():
+            task["module"] = path.stem
         self.stand_ins: dict[str, str] = {}
 
     def check(self, name: str, only: str | None = None) -> None:
@@ -51,6 +53,10 @@ class Checks:
             done += mark == "✓"
             print(f"{mark} {name:{width}}  {state}")
         print(f"\n{done} of {len(self.tasks)} functions pass all their visible checks.")
+
+    def show_setup(self, name: str) -> None:
+        """Print the code that runs before a function's cases, so that you can try them yourself."""
+        print(self._task(name)["setup"].strip())
 
     def stand_in(self, name: str, source: str) -> None:
         """Offer a right version of a function to the answers that build on it."""

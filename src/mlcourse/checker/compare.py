@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from .plain import decode
+from .plain import NUMERIC, decode
 from .trial import Spec
 
 # Expected values are stored to 8 digits, and sound methods in double precision agree to 10 or
@@ -30,7 +30,7 @@ def as_numbers(value: Any) -> np.ndarray | None:
         array = np.asarray(value)
     except ValueError:
         return None
-    return array.astype(float) if array.dtype.kind in "biuf" else None
+    return array.astype(float) if array.dtype.kind in NUMERIC else None
 
 
 def close(got: Any, expected: Any, atol: Any) -> np.ndarray:

@@ -4,6 +4,7 @@ Every result makes this trip before it is compared, in the notebook and across t
 alike. So both reach the same verdict, and no method of the student's takes part in a comparison.
 """
 
+import base64
 import numbers
 import reprlib
 from collections import Counter, defaultdict
@@ -12,6 +13,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+
+SCALARS = {type(None), bool, int, float}
+NUMERIC = "biuf"  # NumPy's kinds of dtype.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,7 +32,7 @@ def encode(value: Any) -> Any:
     """Return the value as numbers, strings, lists and one-key dicts that name a container."""
     if isinstance(value, np.generic):
         value = float(value) if isinstance(value, np.floating) else value.item()
-    if value is None or isinstance(value, bool):
+    if type(value) in SCALARS:
         return value
     if isinstance(value, str):
         return str.__str__(value)
@@ -51,10 +55,9 @@ def encode(value: Any) -> Any:
         return {"series": [encode(value.tolist()), encode(value.index.tolist())]}
     if hasattr(value, "__array__"):
         array = np.asarray(value)
-        if array.dtype.kind not in "biuf":
+        if array.dtype.kind not in NUMERIC:
             return encode(array.tolist())
-        flat = array.astype(float) if array.dtype.kind == "f" else array
-        return {"array": [flat.ravel().tolist(), list(array.shape)]}
+        return {"array": [array.dtype.str, array.shape, base64.b64encode(array.tobytes()).decode()]}
     return {"object": reprlib.repr(value)}
 
 
@@ -66,8 +69,10 @@ def decode(data: Any) -> Any:
         return data
     [(kind, content)] = data.items()
     match kind:
-        case "array":
-            return np.array(content[0]).reshape(content[1])
+        case "array" if np.dtype(content[0]).kind in NUMERIC:
+            return np.frombuffer(bytearray(base64.b64decode(content[2])), content[0]).reshape(
+                content[1]
+            )
         case "tuple":
             return tuple(decode(content))
         case "set":

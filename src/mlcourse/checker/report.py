@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import textwrap
 from typing import Any
 
@@ -12,7 +13,7 @@ from .patterns import Cause
 from .plain import decode
 from .trial import Spec, Trial
 
-WIDTH, MARGIN = 96, 12
+WIDTH, MARGIN = 88, 12
 PLOTTED_FROM = 12  # Shorter lists read better as numbers.
 
 Rows = list[tuple[str, str]]
@@ -41,17 +42,17 @@ class CheckerFault(CheckFailed):
 def message(title: str, rows: Rows) -> str:
     lines = [title]
     for label, text in rows:
-        prose = label in ("Checking", "Advice", "Next")
+        prose = label in ("Checking", "Using", "Advice", "Next")
         wrapped = textwrap.wrap(text, WIDTH - MARGIN) if prose else text.splitlines()
         lines += [f"  {'' if i else label:{MARGIN - 2}}{line}" for i, line in enumerate(wrapped)]
     return "\n".join(lines)
 
 
 def failure_rows(
-    case: Spec, trial: Trial, difference: Difference | None, cause: Cause | None
+    task: Spec, case: Spec, trial: Trial, difference: Difference | None, cause: Cause | None
 ) -> Rows:
     """Return what was observed, then what is suspected."""
-    rows = [("Checking", case["claim"]), ("Input", case["code"])]
+    rows = [("Checking", case["claim"]), ("Input", case["code"]), ("Using", _helpers(task, case))]
     if difference and isinstance(case["expected"], bool):
         rows += [("Expected", str(case["expected"])), ("Got", _show(trial.value))]
     elif difference:
@@ -70,6 +71,14 @@ def failure_rows(
         rows += [("Returned", _show(trial.value))]
     printed = "\n".join(line[:WIDTH] for line in trial.printed.splitlines()[:6])
     return [*rows, ("Printed", printed), ("Advice", cause.advice if cause else "")]
+
+
+def _helpers(task: Spec, case: Spec) -> str:
+    """Return where to find the names in a case that the student's notebook lacks."""
+    defined = re.findall(r"^(?:def )?(\w+) ?[(=]", task["setup"], re.MULTILINE)
+    used = [name for name in defined if re.search(rf"\b{name}\b", case["code"])]
+    call = f'{task["module"]}.show_setup("{task["name"]}")'
+    return f"{', '.join(used)}: see {call}" if used else ""
 
 
 def _show_expected(case: Spec) -> str:

@@ -44,7 +44,7 @@ def explain(evidence: Evidence, prop: Spec, case: Spec, broken: list[str]) -> Ch
     else:
         cause = known_mistake(evidence, case)
         cause = cause or next(general_causes(evidence, case, prop["cases"]), None)
-    rows = failure_rows(case, trial, difference, cause)
+    rows = failure_rows(evidence.attempt.task, case, trial, difference, cause)
     if not (cause and cause.name and cause.advice):
         rows.append(("Next", f'Work this input by hand, or call hint("{name}", 1).'))
     plot(difference)
@@ -55,7 +55,9 @@ def explain(evidence: Evidence, prop: Spec, case: Spec, broken: list[str]) -> Ch
 def explain_hidden(evidence: Evidence, prop: Spec, case: Spec) -> CheckFailed:
     """Return the failure of a hidden case: in full for staff, and in outline for the student."""
     title = f"{evidence.attempt.task['name']}: not right yet ({prop['name']})"
-    rows = failure_rows(case, evidence.trial(case), evidence.difference(case), None)
+    rows = failure_rows(
+        evidence.attempt.task, case, evidence.trial(case), evidence.difference(case), None
+    )
     advice = (
         "Your function passes the visible cases for this property, but not others of the same "
         "kind. Look for a size, a value or a result that is written into your code."

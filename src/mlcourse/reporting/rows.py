@@ -52,6 +52,7 @@ def part_points(assignment: Assignment) -> dict[str, float]:
 
 def read_rows(course: Course, gradebook: api.Gradebook, assignment: Assignment) -> dict[str, Row]:
     """Return a row for everyone who has a submission in the gradebook."""
+    gradebook.db.expire_all()
     grades, comments = (
         _by_student(gradebook, assignment.name, t) for t in (api.Grade, api.Comment)
     )

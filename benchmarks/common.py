@@ -1,0 +1,93 @@
+"""A scratch course with a class of any size, and a stopwatch for commands."""
+
+import os
+import random
+import shutil
+import subprocess
+import sysconfig
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from mlcourse.authoring.catalogue import open_catalogue
+from mlcourse.authoring.examples import answered
+from mlcourse.authoring.excerpts import standalone_source
+from mlcourse.course import Course
+from mlcourse.notebooks import dumps
+
+ENVIRONMENT = os.environ | {"PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]}
+
+
+@dataclass
+class Cost:
+    seconds: float
+    cpu: float  # Of the whole machine, so keep it otherwise idle.
+    megabytes: float  # The peak over the command's processes, counting shared pages once.
+
+
+def run(folder: Path, *commands: str, memory: bool = False) -> Cost:
+    """Run the commands side by side, and return what they cost."""
+    start, busy, peak = time.perf_counter(), _busy_seconds(), 0
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    running = [subprocess.Popen(c.split(), cwd=folder, env=ENVIRONMENT, **quiet) for c in commands]
+    while memory and running[0].poll() is None:
+        try:
+            family = psutil.Process().children(recursive=True)
+            peak = max(peak, sum(process.memory_full_info().pss for process in family))
+        except psutil.Error:
+            continue
+        time.sleep(2)
+    if {process.wait() for process in running} != {0}:
+        raise RuntimeError(f"{commands} failed in {folder}")
+    return Cost(time.perf_counter() - start, _busy_seconds() - busy, peak / 2**20)
+
+
+def _busy_seconds() -> float:
+    times = psutil.cpu_times()
+    return times.user + times.system
+
+
+def new_course(folder: Path) -> Path:
+    run(folder, "mlcourse init course")
+    run(folder / "course", "mlcourse build")
+    return folder / "course"
+
+
+def clone(course: Path, name: str, setting: str = "") -> Path:
+    copy = Path(shutil.copytree(course, course.with_name(name)))
+    with (copy / "grader_config.py").open("a") as config:
+        config.write(setting + "\n")
+    return copy
+
+
+def answer_sets(root: Path, name: str) -> dict[str, dict]:
+    """Return the vectorised reference, the style with the most loops, and the known mistakes."""
+    with open_catalogue(Course.find(root), name) as catalogue:
+        tasks, reference = catalogue.tasks, catalogue.reference
+        return {
+            "vectorised": {
+                n: standalone_source(reference[n], n, tasks.keys() - {n}) for n in tasks
+            },
+            "loops": {
+                n: max((s.source for s in task.styles), key=lambda source: source.count("for "))
+                for n, task in tasks.items()
+            },
+            "mistakes": {n: [mistake.source for mistake in t.mistakes] for n, t in tasks.items()},
+        }
+
+
+def make_class(root: Path, name: str, size: int) -> list[bytes]:
+    """Return notebooks, half with loops and half vectorised. One answer in ten has a mistake."""
+    sets, chance = answer_sets(root, name), random.Random(size)
+    blank, notebooks = (root / "release" / name / f"{name}.ipynb").read_bytes(), []
+    for number in range(size):
+        answers = dict(sets["loops" if number % 2 else "vectorised"])
+        for function, mistakes in sets["mistakes"].items():
+            # Without a seed, the score under plain nbgrader would be a matter of luck.
+            seeded = [source for source in mistakes if "rng()" not in source]
+            if chance.random() < 0.1:
+                answers[function] = chance.choice(seeded)
+        notebooks.append(dumps(answered(blank, answers)).encode())
+    return notebooks

@@ -1,0 +1,144 @@
+"""JupyterLab, Formgrader and our pages in Chromium. Set PICTURES to a folder to keep screenshots."""
+
+import contextlib
+import json
+import os
+import subprocess
+import time
+
+from nbformat.v4 import new_markdown_cell, new_raw_cell
+from playwright.sync_api import expect
+from support import CANVAS, ENVIRONMENT, PARTLY_RIGHT, SCRIPTS, column, graded_cell
+
+expect.set_options(timeout=90_000)
+ATTACK = "<img src=x onerror='window.ran=1'><script>window.ran=1</script>"
+
+
+@contextlib.contextmanager
+def jupyter(browser, folder, private):
+    """Yield a page that is logged in to a JupyterLab on the loopback, and that server's address."""
+    names = ("JUPYTER_RUNTIME_DIR", "JUPYTERLAB_SETTINGS_DIR", "JUPYTERLAB_WORKSPACES_DIR")
+    options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--LabApp.news_url=None"]
+    options.append("--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate")
+    options.append("--LabApp.extension_manager=readonly")
+    environment = ENVIRONMENT | {name: str(private / name) for name in names}
+    with subprocess.Popen(
+        [SCRIPTS / "jupyter", "lab", *options], cwd=folder, env=environment
+    ) as lab:
+        try:
+            while (
+                not (files := list(private.glob("*/jpserver-*.json")))
+                or not files[0].stat().st_size
+            ):
+                assert lab.poll() is None
+                time.sleep(0.1)
+            server = json.loads(files[0].read_text())
+            with browser.new_context(viewport={"width": 1060, "height": 640}) as context:
+                context.route(
+                    lambda url: not url.startswith(server["url"]), lambda route: route.abort()
+                )
+                context.set_default_timeout(90_000)
+                page = context.new_page()
+                page.goto(f"{server['url']}tree?token={server['token']}")
+                yield page, server["url"]
+        finally:
+            lab.terminate()
+
+
+def picture(page, name):
+    if folder := os.environ.get("PICTURES"):
+        page.screenshot(path=f"{folder}/{name}.png")
+
+
+def test_a_student_learns_from_a_wrong_answer(hw02, browser, tmp_path):
+    with jupyter(browser, hw02.root / "release/hw02", tmp_path) as (page, url):
+        page.goto(f"{url}lab/tree/hw02.ipynb")
+        expect(page.get_by_text("Python 3 (ipykernel) | Idle")).to_be_visible()
+
+        def cell_with(text):
+            """Step down through the notebook, which draws only the cells that are in view."""
+            for _ in range(60):
+                if (
+                    text
+                    in (active := page.locator(".jp-Notebook .jp-Cell.jp-mod-active")).inner_text()
+                ):
+                    return active
+                page.keyboard.press("ArrowDown")
+                page.wait_for_timeout(50)
+            raise AssertionError(f"No cell holds {text}")
+
+        def answer(body):
+            cell_with("def calculate_probabilities")
+            page.keyboard.press("Enter")
+            page.keyboard.press("Control+a")
+            page.keyboard.insert_text(f"def calculate_probabilities(p, A, B):\n{body}")
+            page.keyboard.press("Control+Enter")
+            for words in ("adds up the outcomes", "joint and conditional"):
+                check = cell_with(f'"{words}' if "adds" in words else words)
+                page.keyboard.press("Control+Enter")
+            return check
+
+        page.get_by_role("button", name="No", exact=True).click()  # To Jupyter's news.
+        page.keyboard.press("Control+b")  # Close the side bar.
+        page.locator(".jp-Notebook .jp-Cell .jp-InputPrompt").first.click()
+        cell_with("import numpy")
+        page.keyboard.press("Control+Enter")
+        body = "    PA, PB = p[A].sum(), p[B].sum()\n    PAB = {}\n    return PA, PB, PAB, PAB / PB, PAB / PA"
+        check = answer(body.format("PA * PB"))
+        expect(check).to_contain_text("only for independent events")
+        expect(check).not_to_contain_text("Traceback")
+        check.evaluate("cell => cell.scrollIntoView({block: 'center'})")
+        picture(page, "check")
+
+        for _ in range(3):
+            page.keyboard.press("ArrowUp")
+        expect(answer(body.format("p[A & B].sum()"))).to_contain_text("✓ calculate_probabilities")
+
+
+def test_a_mark_from_formgrader_is_exported_and_no_script_runs(small, browser, tmp_path):
+    with small.editing() as notebook:
+        notebook.cells.append(graded_cell(new_markdown_cell, "Because.", "why", 10, solution=True))
+    small.run("build")
+    shows = f"""\
+from IPython.display import *
+print("{ATTACK}")
+display(HTML("{ATTACK}"), Javascript("window.ran=1"), Markdown("{ATTACK}"))
+display({{"image/svg+xml": "<svg onload='window.ran=1'/>", "image/png": "\\">{ATTACK}"}}, raw=True)
+raise ValueError("{ATTACK}")"""
+    work = small.notebook(
+        f"{PARTLY_RIGHT} # {ATTACK}", after=shows, why=f"{ATTACK} [see](javascript:window.ran=1)"
+    )
+    work.cells += [
+        new_raw_cell(ATTACK),
+        new_markdown_cell(ATTACK, metadata={"tags": [f'">{ATTACK}']}),
+    ]
+    small.grade({"doejane_101_9001_<img src=x onerror=window.ran=1>.ipynb": work})
+    small.nbgrader("generate_feedback", "hw03")
+    with small.gradebook() as book:
+        submission = book.find_submission_notebook("hw03", "hw03", "101").id
+
+    def assert_harmless(page):
+        page.wait_for_load_state("load")
+        assert "onerror" in page.locator("body").text_content()
+        assert page.evaluate("window.ran") is None
+        assert page.locator("a[href^='javascript']").count() == 0
+
+    with jupyter(browser, small.root, tmp_path) as (page, url):
+        page.goto(f"{url}formgrader/submissions/{submission}/")
+        expect(page.locator("#weighted_mean-equal")).to_have_attribute("placeholder", "4")
+        assert_harmless(page)
+        with page.expect_response(lambda response: response.request.method == "PUT"):
+            page.fill("#why", "7")
+            page.keyboard.press("Tab")
+        for path in (
+            "feedback/101/hw03/hw03.html",
+            "results/hw03/feedback/101.html",
+            "results/hw03/report.html",
+        ):
+            page.goto("about:blank")
+            page.set_content((small.root / path).read_text())
+            assert_harmless(page)
+
+    (sheet := tmp_path / "canvas.csv").write_text(CANVAS)
+    small.run("export", "hw03", "--canvas", sheet, "--out", tmp_path / "up")
+    assert column(tmp_path / "up/grades.csv", "ID", "Homework 3 (71)")["101"] == "11.00"
