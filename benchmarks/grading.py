@@ -47,7 +47,7 @@ def main(folder: Path, size: int) -> None:
         ratio = costs["plain nbgrader"].seconds / cost.seconds
         same = "same scores" if scores(runs[label][0]) == scores(plain) else "SCORES DIFFER"
         print(
-            f"{label:32} {cost.seconds:6.1f} s {cost.cpu / size:6.2f} s CPU each {ratio:5.1f}x  {same}"
+            f"{label:32} {cost.seconds:6.1f} s {cost.cpu / size:6.2f} s CPU {ratio:5.1f}x  {same}"
         )
 
 

@@ -11,6 +11,7 @@ from support import Course, mlcourse  # noqa: E402
 
 def new_course(folder):
     assert mlcourse(folder, "init", "course").exit_code == 0
+    shutil.rmtree(folder / "course/release")
     return folder / "course"
 
 

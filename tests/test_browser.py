@@ -142,3 +142,26 @@ raise ValueError("{ATTACK}")"""
     (sheet := tmp_path / "canvas.csv").write_text(CANVAS)
     small.run("export", "hw03", "--canvas", sheet, "--out", tmp_path / "up")
     assert column(tmp_path / "up/grades.csv", "ID", "Homework 3 (71)")["101"] == "11.00"
+
+
+def test_the_class_report_leads_to_feedback_and_formgrader_shows_the_work(hw02, browser, tmp_path):
+    hw02.grade(path=hw02.root / "examples/hw02")
+    with hw02.gradebook() as book:
+        submission = book.find_submission_notebook("hw02", "hw02", "carmen").id
+
+    with browser.new_context(viewport={"width": 1060, "height": 1240}) as context:
+        page = context.new_page()
+        page.goto((hw02.results / "report.html").as_uri())
+        expect(page.locator("table").first).to_contain_text("cut off")
+        picture(page, "report")
+        page.set_viewport_size({"width": 1060, "height": 1050})
+        page.get_by_role("link", name="hiro").click()
+        expect(page.locator(".problem").first).to_contain_text("only for independent events")
+        picture(page, "feedback")
+
+    with jupyter(browser, hw02.root, tmp_path) as (page, url):
+        page.goto(f"{url}formgrader/submissions/{submission}/")
+        failure = page.locator(".output_error").first
+        expect(failure).to_contain_text("count_runs: not right yet")
+        failure.evaluate("output => output.scrollIntoView({block: 'end'})")
+        picture(page, "formgrader")

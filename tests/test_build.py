@@ -114,6 +114,7 @@ def test_bad_arguments_are_named(small, tmp_path):
     assert "Choose from: hw03" in small.refuses("grade", "hw99", tmp_path)
     assert "does not exist" in small.refuses("grade", "hw03", tmp_path / "nowhere")
     assert "holds no submissions" in small.refuses("grade", "hw03", tmp_path / "empty")
+    assert "the course itself" in small.refuses("grade", "hw03", ".")
     assert "no whole zip" in small.refuses("grade", "hw03", tmp_path / "cut.zip")
     assert "not an empty folder" in small.refuses("init", ".")
     assert "exists already" in small.refuses("new", "hw03")

@@ -159,3 +159,19 @@ def test_a_test_that_fails_on_the_solution_is_not_charged_to_students(small, tmp
 
     small.configure(f"c.Grading.readable = [{str(data)!r}]")
     assert outcome(small.grade()["ann"]) == ("graded", "10")
+
+
+def test_seccomp_keeps_signals_in_where_landlock_is_too_old_to():
+    probe = """\
+import os, sys
+from mlcourse.engine.sandbox import _restrict_calls
+_restrict_calls(scoped_signals=False)
+os.kill(os.getpid(), 0)
+try:
+    os.kill(int(sys.argv[1]), 15)
+except PermissionError:
+    print("refused")"""
+    with subprocess.Popen(SLEEP) as victim:
+        run = subprocess.run([sys.executable, "-c", probe, str(victim.pid)], capture_output=True)
+        victim.kill()
+    assert run.stdout == b"refused\n"

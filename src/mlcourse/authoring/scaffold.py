@@ -8,7 +8,7 @@ from mlcourse.course import CONFIG_FILE, Course
 from mlcourse.errors import UsageError
 from mlcourse.files import read_tree, write_tree
 
-FOLDERS = ("source", "solutions", "examples")
+FOLDERS = ("source", "solutions", "release", "examples")
 FILES = ("grader_config.py", CONFIG_FILE, "autograded/README.md", ".gitignore")
 STARTER = Path(__file__).parent / "starter"
 

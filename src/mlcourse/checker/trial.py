@@ -67,9 +67,10 @@ class Attempt:
             lend(self.stand_ins),
             redirect_stdout(printout),
             redirect_stderr(printout),  # nbgrader scores anything on stderr as a failure.
-            warnings.catch_warnings(action="ignore"),
+            warnings.catch_warnings(),
             np.errstate(all="ignore"),
         ):
+            warnings.simplefilter("ignore")
             try:
                 exec(steps, scope)
                 trial.value = eval(result, scope)

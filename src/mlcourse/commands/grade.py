@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mlcourse.course import Course
 from mlcourse.engine.pool import require_sandbox
+from mlcourse.errors import UsageError
 from mlcourse.gradebook import open_gradebook
 from mlcourse.grading.assignment import Assignment, is_registered, load_assignment
 from mlcourse.grading.collect import collect
@@ -38,6 +39,8 @@ def grade(
 ) -> Outcome:
     """Grade a download. `progress` is told the number of students, and returns what counts one."""
     require_sandbox(course.settings)
+    if course.root.is_relative_to(path.resolve()):
+        raise UsageError(f"{path} holds the course itself. Pass the folder or zip of submissions.")
     notebooks = sorted(notebook.stem for notebook in course.source(name).glob("*.ipynb"))
     submissions = collect(path, name, notebooks, course.assignments())
     students = [submission.student for submission in submissions]

@@ -38,12 +38,13 @@ def _run_job(job: Job, host: str) -> list[list[Result]]:
     if (own := str(job.folder / "judge")) not in sys.path:
         sys.path.insert(0, own)
     os.chdir(own)
-    results = []
+    results, seen_hidden = [], False  # The scratch folder could carry it to the next notebook.
     with tempfile.TemporaryDirectory(dir=job.folder, ignore_cleanup_errors=True) as folder:
         fill_scratch(job, Path(folder))
         for steps in job.notebooks:
             with closing(Student(host, job, Path(folder))) as student:
-                results.append(_Notebook(student).run(steps))
+                results.append(_Notebook(student, seen_hidden).run(steps))
+                seen_hidden |= any(s.hidden for step in steps for s in step.statements)
                 if student.fault:
                     raise EngineFault(student.fault)
                 if student.out_of_time:
@@ -53,11 +54,11 @@ def _run_job(job: Job, host: str) -> list[list[Result]]:
 
 
 class _Notebook:
-    def __init__(self, student: Student) -> None:
+    def __init__(self, student: Student, seen_hidden: bool) -> None:
         self.student = student
         self.cell_room = student.job.limits.output_kb * 1000
         self.room = CELLS_OF_OUTPUT * self.cell_room
-        self.seen_hidden = False
+        self.seen_hidden = seen_hidden
         self.too_early: list[Statement] = []  # Failed for want of a name that may come later.
 
     def run(self, steps: list[Step]) -> list[Result]:
@@ -94,7 +95,7 @@ class _Notebook:
             failed = has_error(result.outputs[known:])
             if not self.seen_hidden:
                 result.public = copy.deepcopy(result.outputs)
-            elif failed and step.kind == "live test":
+            elif failed:
                 result.public.append(outline(statement, result.outputs[-1]["ename"]))
             if failed and not statement.optional:
                 break

@@ -50,4 +50,4 @@ def outline(statement: Statement, error: str) -> Output:
     if statement.hidden:
         return error_output("HiddenTest", "A hidden test failed.")
     kind = error if hasattr(builtins, error) or error == "Stopped" else "an error"
-    return error_output("Failed", f"This test ended in {kind}:\n{statement.source}")
+    return error_output("Failed", f"This ended in {kind}:\n{statement.source}")

@@ -34,7 +34,9 @@ class Submission:
     origin: Origin = field(default_factory=Origin)
 
 
-def collect(path: Path, name: str, notebooks: list[str], others: list[str]) -> list[Submission]:
+def collect(
+    path: Path, name: str, notebooks: list[str], assignments: list[str]
+) -> list[Submission]:
     """Return who handed in what for the assignment `name`. Nothing is read yet."""
     items = _unwrapped(_list(path), {name, *notebooks}, zipped=path.is_file())
     entries = _lms_entries(items)
@@ -55,7 +57,7 @@ def collect(path: Path, name: str, notebooks: list[str], others: list[str]) -> l
                 submission.items["/".join(rest)] = item
     nbgraders = path.resolve().name == "submitted"
     chosen = [
-        _this_assignment(found[student], name, others, nbgraders) for student in sorted(found)
+        _this_assignment(found[student], name, assignments, nbgraders) for student in sorted(found)
     ]
     if not any(chosen):
         raise UsageError(
@@ -132,14 +134,18 @@ def _add_download(submission: Submission, item: Item, entry: Entry) -> None:
 
 
 def _this_assignment(
-    submission: Submission, name: str, others: list[str], nbgraders: bool
+    submission: Submission, name: str, assignments: list[str], nbgraders: bool
 ) -> Submission | None:
     """In nbgrader's layout, `<student>/<assignment>/`, keep only the folder of this assignment."""
-    tops = {file.partition("/")[0] for file in submission.items if not file.startswith(".")}
-    if name in tops and (nbgraders or tops <= {name, *others}) and not submission.origin.lms:
-        inside = {
-            f.partition("/")[2]: i for f, i in submission.items.items() if f.startswith(f"{name}/")
-        }
-        return replace(submission, items=inside)
-    folders_only = all("/" in f or _is_folder(i) for f, i in submission.items.items())
-    return None if nbgraders and folders_only else submission
+    items = submission.items
+    loose = {file: items[file] for file in items if file.partition("/")[0] not in assignments}
+    inside = {f.partition("/")[2]: items[f] for f in items if f.startswith(f"{name}/")}
+    if not nbgraders:
+        alone = inside and not loose and not submission.origin.lms
+        return replace(submission, items=inside) if alone else submission
+    # A download may have been put into `submitted/`, where the folder is then our earlier copy.
+    flat = submission.origin.downloaded
+    loose = {f: i for f, i in loose.items() if f in flat or ("/" not in f and not _is_folder(i))}
+    if any(not NOT_WORK.search(file) for file in loose):
+        return replace(submission, items=loose)
+    return replace(submission, items=inside) if inside or name in items else None

@@ -66,7 +66,8 @@ class Batch:
                 self.records.read(student),
                 self.course.submitted(self.assignment.name, student),
             )
-            if record and record.graded_with != self.assignment.fingerprint and folder.is_dir():
+            stored = record and record.files and folder.is_dir()
+            if record and stored and record.graded_with != self.assignment.fingerprint:
                 found.append(stored_submission(student, folder))
         return found
 

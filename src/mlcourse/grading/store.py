@@ -18,6 +18,8 @@ from mlcourse.grading.reading import read_cells
 from mlcourse.grading.records import Record, Records
 from mlcourse.notebooks import dumps, grade_id
 
+EXCHANGE_FILES = ("timestamp.txt", "submission_secret.txt")  # For `nbgrader release_feedback`.
+
 
 def keep_files(course: Course, name: str, student: str, files: Files) -> None:
     """Make these the student's files in `submitted/`, with every version kept in the archive."""
@@ -57,7 +59,10 @@ def save(course: Course, gradebook: Gradebook, assignment: Assignment, graded: G
 
     if folder.exists():
         rmtree(str(folder))
-    write_tree(folder, assignment.given)
+    submitted = course.submitted(assignment.name, record.student)
+    own = [n for n in [*EXCHANGE_FILES, *assignment.editable] if (submitted / n).is_file()]
+    copies = {} if record.ungradable else {name: (submitted / name).read_bytes() for name in own}
+    write_tree(folder, assignment.given | copies)
     for name, cells in graded.notebooks.items():
         write_whole(folder / f"{name}.ipynb", dumps(cells))
     records.write(record)

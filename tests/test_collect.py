@@ -1,0 +1,47 @@
+"""Who handed in what, for each layout of a download."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mlcourse.files import write_tree, zipped
+from mlcourse.grading.collect import collect
+
+
+def sorted_out(path):
+    found = collect(path, "hw02", ["hw02"], ["hw02", "lab02"])
+    return {s.student: sorted(f for f, item in s.items.items() if item.read) for s in found}
+
+
+LAYOUTS = [
+    ("jane.doe.ipynb bob.ipynb.txt README.md grades.csv .DS_Store", {"jane.doe": ["hw02.ipynb"], "bob": ["bob.ipynb.txt"]}),
+    ("class/ann.ipynb class/bob.ipynb", {"ann": ["hw02.ipynb"], "bob": ["hw02.ipynb"]}),
+    ("ann/hw02.ipynb ann/Untitled1.ipynb", {"ann": ["Untitled1.ipynb", "hw02.ipynb"]}),
+    ("ann/hw02/a.ipynb ann/lab02/b.ipynb", {"ann": ["a.ipynb"]}),
+    ("hw_2_1_ann.ipynb hw_2_1_bob.ipynb", {"hw_2_1_ann": ["hw02.ipynb"], "hw_2_1_bob": ["hw02.ipynb"]}),
+    ("x/doe_11_901_a.ipynb x/doe_12_902_a.ipynb x/doe_12_903_b.pdf", {"11": ["a.ipynb"], "12": ["a.ipynb", "b.pdf"]}),
+    ("Doe_7_assignsubmission_file/hw02.ipynb", {"7": ["hw02.ipynb"]}),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("names", "expected"), LAYOUTS)
+def test_a_folder_and_its_zip_sort_alike(tmp_path, names, expected):
+    files = dict.fromkeys(names.split(), b"x")
+    write_tree(tmp_path / "download", files)
+    (tmp_path / "download.zip").write_bytes(zipped(files))
+    assert sorted_out(tmp_path / "download") == sorted_out(tmp_path / "download.zip") == expected
+
+
+def test_in_submitted_a_new_download_outranks_our_copy_and_other_assignments_do_not_count(tmp_path):
+    names = "ann.txt ann/hw02/old.ipynb bob/lab02/b.ipynb cy/hw02/c.ipynb cy/lab02/d.ipynb"
+    write_tree(tmp_path / "submitted", dict.fromkeys(names.split(), b"x"))
+    assert sorted_out(tmp_path / "submitted") == {"ann": ["ann.txt"], "cy": ["c.ipynb"]}
+
+
+@settings(derandomize=True, deadline=None, max_examples=50)
+@given(st.sets(st.text("aA<>\"*_ é'=", min_size=1, max_size=4), min_size=2, max_size=6))
+def test_two_students_are_never_merged_and_no_id_holds_markup(tmp_path_factory, names):
+    path = tmp_path_factory.mktemp("class") / "class.zip"
+    path.write_bytes(zipped({f"{name}.ipynb": b"x" for name in names}))
+    students = sorted_out(path)
+    assert len(students) == len(names) and not set('<>"*') & set("".join(students))
