@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from scipy import stats
 from sklearn.mixture import GaussianMixture
 from sklearn.neighbors import KernelDensity
+from threadpoolctl import threadpool_limits  # Comes with scikit-learn.
 
 Array = NDArray[np.float64]
 Answer = Callable[..., Any]
@@ -37,6 +38,7 @@ def plot_run_chances(exact_run_chance: Answer, experiments: int = 10_000) -> Non
     axis.semilogy(ks, exact, color=BLUE, label="your Markov chain")
     label = f"{experiments:,} simulated experiments"
     axis.errorbar(ks[hit], seen[hit], errors[hit], fmt="o", ms=4, color=ORANGE, label=label)
+    axis.minorticks_off()
     axis.axhline(1 / experiments, color="black", ls=":", label="a single hit in the simulation")
     axis.set(title="Runs in 60 tosses of a fair coin", xticks=ks[::2], ylim=(3e-8, 3))
     axis.set(xlabel="length of run, $k$", ylabel="chance of a run of $k$ or more")
@@ -82,6 +84,7 @@ def plot_mixture_fit(
     left.set(title="Your fit", xlabel="time of flight (ns)", ylabel="density (1/ns)")
     left.legend()
     right.semilogy(np.arange(1, len(history)), np.diff(history), ".-", color=BLUE, label="gain")
+    right.minorticks_off()
     right.axhline(tol, color="black", ls=":", label="tol")
     right.set(title=f"Stopped after {len(history) - 1} rounds", xlabel="round")
     right.set(ylabel=r"gain in $\ell$, the mean log density")
@@ -93,7 +96,8 @@ def plot_component_choice(choose_components: Answer, N: int = 600) -> None:
     """Fit N stars with 1 to 8 Gaussians; plot the BIC of each fit, and the one that you choose."""
     X, Ks = data.star_velocities(N), np.arange(1, 9)
     options = {"init_params": "k-means++", "n_init": 3, "max_iter": 500, "random_state": 0}
-    fits = {K: GaussianMixture(K, **options).fit(X) for K in Ks}
+    with threadpool_limits(1):  # On a busy machine, threads make these small fits far slower.
+        fits = {K: GaussianMixture(K, **options).fit(X) for K in Ks}
     log_L = np.array([fit.score_samples(X).sum() for fit in fits.values()])
     K, bic = choose_components(Ks, log_L, *X.shape)
 
@@ -167,7 +171,7 @@ def plot_sobol_rates(sobol_integral: Answer, D: int = 4) -> None:
 
 def plot_importance_rates(importance_integral: Answer, q: Any) -> None:
     """Plot `line_shape` with the proposal q, and the errors of three ways to integrate it."""
-    f, ns = integrands.line_shape, 2 ** np.arange(5, 11)
+    f, ns = integrands.line_shape, 2 ** np.arange(5, 14)
     gen = np.random.RandomState(4)
     random = gen.uniform(size=(REPEATS, ns[-1]))
     # Scrambling randomises Sobol points, as a shift does.
@@ -187,6 +191,7 @@ def plot_importance_rates(importance_integral: Answer, q: Any) -> None:
     left.axhline(1, color=BLUE, ls=":", label="uniform $q$")
     left.semilogy(x, q.pdf(x), "--", color=ORANGE, label="peaked $q$")
     left.set(title="A narrow resonance", xlabel="$x$", ylabel="$f(x)$ and $q(x)$", ylim=(1e-3, 200))
+    left.minorticks_off()
     left.legend(loc="upper left")
     _draw_rates(right, ns, integrands.LINE_SHAPE_INTEGRAL, methods)
     right.set(title="Three ways to integrate it")
@@ -249,5 +254,6 @@ def _draw_rates(axis: Axes, ns: NDArray, exact: float, methods: dict[str, list])
         axis.loglog(ns, errors, marker, color=color, label=f"{name}, slope ${slope:.2f}$")
         axis.loglog(ns, np.exp(offset) * ns**slope, color=color, lw=1)
     axis.set(xlabel="evaluations of the integrand", ylabel="relative error (root mean square)")
+    axis.minorticks_off()
     axis.set_ylim(bottom=axis.get_ylim()[0] / 2)  # Room for the legend.
     axis.legend(loc="lower left")
