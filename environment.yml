@@ -11,7 +11,7 @@ dependencies:
   - pytables
   - matplotlib
   - seaborn
-  - nbgrader>=0.9.6,<0.10
+  - nbgrader>=0.9.5,<0.10
   - jupyterlab
   - nbval
   - typer
