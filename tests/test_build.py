@@ -132,6 +132,11 @@ def test_verify_finds_each_kind_of_fault(small):
         "def with_average(x, sigma):\n    return",
         "def with_average(x, sigma):\n    return 2 *",
     )
+    edit_file(
+        task,
+        "call([4.7], [0.3])",
+        "\"weighted_mean(np.ones(1).view(type('Odd', (np.ndarray,), {})), np.ones(1))\"",
+    )
     with small.editing() as notebook:
         notebook.cells.append(new_code_cell("np.log(0)"))
 
@@ -143,6 +148,7 @@ def test_verify_finds_each_kind_of_fault(small):
         "run `mlcourse build hw03`",
         "the style with_average fails",
         "'ignores the errors'",
+        "cannot enter the sandbox",
         "RuntimeWarning",
     ]:
         assert words in result.output

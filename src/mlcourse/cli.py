@@ -69,13 +69,16 @@ def build(name: NameOrAll = None) -> None:
 
 
 @app.command()
-def verify(name: NameOrAll = None) -> None:
+def verify(
+    name: NameOrAll = None,
+    quick: Annotated[bool, typer.Option("--quick", help="Leave out the notebook runs.")] = False,
+) -> None:
     """Prove an assignment sound before it goes out."""
     from mlcourse.authoring.verify import verify
 
     course, sound = _course(), True
     for assignment in course.assignments(name):
-        for claim, faults in verify(course, assignment):
+        for claim, faults in verify(course, assignment, quick):
             print(f"{'FAILED' if faults else 'ok':6}  {assignment}: {claim}", flush=True)
             for fault in faults:
                 print(" " * 8 + fault.replace("\n", "\n" + " " * 10))

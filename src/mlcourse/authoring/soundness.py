@@ -1,11 +1,13 @@
 """Hold an assignment's cases against its catalogue of right styles and known mistakes."""
 
 import json
+import pickle
 from collections.abc import Iterator
 
 from mlcourse.authoring.catalogue import open_catalogue, repeatable
 from mlcourse.authoring.record import hidden_cases
 from mlcourse.checker.diagnose import Evidence
+from mlcourse.checker.trial import Attempt, Spec
 from mlcourse.checker.verdict import first_failure
 from mlcourse.course import Course
 from mlcourse.files import Files
@@ -27,6 +29,7 @@ def catalogue_faults(course: Course, name: str, source: Files) -> Iterator[str]:
                     yield f"{task.name}: '{prop['name']}' needs a visible and a hidden case"
                 for shared in {c["code"] for c in hidden} & {c["code"] for c in prop["cases"]}:
                     yield f"{task.name}: a hidden case repeats a visible one: {shared}"
+            yield from _unpicklable(catalogue.attempt(spec), graded)
             for style in task.styles:
                 evidence = Evidence(catalogue.attempt(spec, style))
                 for prop, hidden in graded:
@@ -36,3 +39,12 @@ def catalogue_faults(course: Course, name: str, source: Files) -> Iterator[str]:
                 evidence = Evidence(catalogue.attempt(spec, mistake))
                 if not any(first_failure(evidence, prop, prop["cases"]) for prop, _ in graded):
                     yield f"{task.name}: no visible case catches the mistake '{mistake.name}'"
+
+
+def _unpicklable(reference: Attempt, graded: list[tuple[Spec, list[Spec]]]) -> Iterator[str]:
+    for case in (case for prop, hidden in graded for case in prop["cases"] + hidden):
+        try:
+            pickle.dumps(reference.run(case).arguments)
+        except (pickle.PicklingError, AttributeError, TypeError) as error:
+            name = reference.task["name"]
+            yield f"{name}: '{case['claim']}' has input that cannot enter the sandbox: {error}"

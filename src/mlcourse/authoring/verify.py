@@ -34,8 +34,8 @@ def _refuse(text):
 _sys.stderr.write = _refuse"""
 
 
-def verify(course: Course, name: str) -> Iterator[tuple[str, list[str]]]:
-    """Yield each claim about the assignment, with the faults that refute it."""
+def verify(course: Course, name: str, quick: bool) -> Iterator[tuple[str, list[str]]]:
+    """Yield each claim with the faults that refute it. `quick` runs no notebook."""
     folders = built_folders(course, name)
     source, release = folders[course.source(name)], folders[course.release(name)]
     stale = [path for folder, files in folders.items() for path in _changes(folder, files)]
@@ -52,13 +52,14 @@ def verify(course: Course, name: str) -> Iterator[tuple[str, list[str]]]:
         return [f"{n}: {fault}" for n in notebooks for fault in proofs[claim](source, release, n)]
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        runs = pool.map(faults, proofs)
+        claims = [] if quick else list(proofs)
+        runs = pool.map(faults, claims)
         if course.tasks(name).is_dir():
             yield (
                 "each right style passes, and each mistake is caught",
                 [*catalogue_faults(course, name, source)],
             )
-        yield from zip(proofs, runs, strict=True)
+        yield from zip(claims, runs, strict=True)
 
 
 def _changes(folder: Path, wanted: Files) -> list[Path]:
