@@ -18,6 +18,7 @@ TESTS = {
     "live": "tally = Tally()\nassert isinstance(tally.db, sqlite3.Connection)",
     "data": "### BEGIN HIDDEN TESTS\nassert tally.total('data/numbers.txt') == 4711\n### END HIDDEN TESTS",
     "partial": "2 * hasattr(Tally, 'total') + 0.5",
+    "previous": "assert _ == 2.5",
 }
 
 

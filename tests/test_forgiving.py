@@ -45,6 +45,20 @@ def split_in_two(notebook):
     notebook.cells.insert(ANSWER + 1, new_code_cell("    return x @ w / w.sum()"))
 
 
+def split_around_text(notebook):
+    split_in_two(notebook)
+    notebook.cells[ANSWER + 1 : ANSWER + 1] = [new_code_cell(""), new_markdown_cell("Now sum.")]
+
+
+def merged_with_statement(notebook):
+    notebook.cells[ANSWER - 1].source += "\n\n" + notebook.cells.pop(ANSWER).source
+
+
+def patch_in_setup(notebook):
+    cell(notebook, "setup").source += "\nnp.total = np.sum"
+    notebook.cells[ANSWER].source = RIGHT.replace("np.sum", "np.total")
+
+
 def into_markdown(notebook):
     metadata = notebook.cells[ANSWER].metadata
     notebook.cells[ANSWER] = new_markdown_cell(f"```python\n{RIGHT}\n```", metadata=metadata)
@@ -70,6 +84,9 @@ EDITS = {
     "blank_copy_after": blank_copy_after,
     "wrong_copy_before": wrong_copy_before,
     "split_in_two": split_in_two,
+    "split_around_text": split_around_text,
+    "merged_with_statement": merged_with_statement,
+    "patch_in_setup": patch_in_setup,
     "into_markdown": into_markdown,
     "merged_with_test": merged_with_test,
     "import_in_setup": import_in_setup,
@@ -101,11 +118,12 @@ SCRATCH = {
 }
 FILES = """renamed json_ending txt_ending nested zipped beside_blank beside_checkpoint bom_crlf
     version_3 one_file_edition helper_later overwritten_later helper_redefined_later
-    scratch_in_answer timed_cell prints_and_warns""".split()
+    scratch_in_answer timed_cell prints_and_warns prose_below pylab beside_placeholder""".split()
 UNGRADABLE = {
     "truncated": "cut off",
     "empty": "is empty",
     "pdf": "no notebook, only pdf.pdf",
+    "pdf_beside_blank": "work.pdf may hold the work",
     "other_homework": "is not hw03",
     "truncated_beside_blank": "cut off",
     "escaping_zip": "leads outside",
@@ -157,6 +175,15 @@ def course(small_original, tmp_path_factory):
         "scratch_in_answer.ipynb": course.notebook(f"import no_such\n{RIGHT}\nwhile True: pass"),
         "timed_cell.ipynb": course.notebook(f"%%time\n{RIGHT}"),
         "prints_and_warns.ipynb": course.notebook(noisy),
+        "prose_below.ipynb": course.notebook(f"{RIGHT}\nI think it's right (mostly."),
+        "pylab.ipynb": course.notebook(RIGHT.replace("np.sum", "add.reduce"), before="%pylab inline"),
+        "beside_placeholder/hw03.ipynb": course.notebook("def weighted_mean(x, sigma):\n    return 0"),
+        "beside_placeholder/done.ipynb": right,
+        "misspelt.ipynb": course.notebook(RIGHT.replace("weighted_mean", "weighed_mean")),
+        "broken.ipynb": course.notebook(RIGHT + ")"),
+        "needs_a_module.ipynb": course.notebook(RIGHT.replace("    return", "    import no_such\n    return")),
+        "pdf_beside_blank/hw03.ipynb": blank,
+        "pdf_beside_blank/work.pdf": b"%PDF-1.4",
         "changed_tests.ipynb": cheat,
         "two_versions/a.ipynb": right,
         "two_versions/b.ipynb": course.notebook(PARTLY_RIGHT),
@@ -200,6 +227,9 @@ def test_ungradable_work_gets_the_reason_and_no_score(course, student):
         ("into_markdown", "type of 1 cell"),
         ("beside_blank", "graded mine.ipynb"),
         ("changed_tests", "text or points of 2 cells"),
+        ("broken", "has a syntax error"),
+        ("misspelt", "defines no function of that name"),
+        ("needs_a_module", "imports no_such"),
         ("scratch_hangs", "ran out of time"),
         ("scratch_hog", "too much memory"),
     ],

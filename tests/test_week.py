@@ -87,6 +87,22 @@ def test_moodle_round_trip_with_a_penalty_and_an_extension(small, tmp_path):
     assert "Late penalty" in small.feedback("8")
 
 
+def test_without_a_roster_lateness_is_unknown_until_the_export(small, tmp_path):
+    (sheet := tmp_path / "moodle.csv").write_text(MOODLE)
+    small.configure(f"c.Grading.deadlines = {{'hw03': {DEADLINE}}}")
+    row = small.grade({"Ben Late_8_assignsubmission_file/hw03.ipynb": small.notebook(RIGHT)})["8"]
+    small.run("export", "hw03", "--moodle", sheet, "--out", tmp_path / "up")
+
+    assert row["status"] == "attention" and "lateness is unknown" in row["note"]
+    assert column(tmp_path / "up/grades.csv", "Identifier", "Grade")["Participant 8"] == "8.00"
+
+
+def test_an_old_download_does_not_replace_a_newer_upload(small):
+    small.hand_in({"old/doe_101_9001_hw03.ipynb": small.notebook(PARTLY_RIGHT)})
+    small.grade({"new/doe_101_9500_hw03.ipynb": small.notebook(RIGHT)}, path=small.inbox / "new")
+    assert outcome(small.grade(path=small.inbox / "old")["101"]) == ("graded", "10")
+
+
 def test_a_resubmission_is_regraded_and_nothing_is_lost(small):
     first = small.notebook(PARTLY_RIGHT)
     small.grade({"ann.ipynb": first, "ben.ipynb": first, "cy.ipynb": first})

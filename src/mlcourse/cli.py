@@ -39,6 +39,8 @@ def start(context: typer.Context) -> None:
 def _plain_errors() -> Iterator[None]:
     try:
         yield
+    except BrokenPipeError:
+        raise  # Typer ends quietly.
     except (UsageError, OSError) as error:
         remedy = " Nothing is lost: put that right, and run this again."
         print(

@@ -9,6 +9,8 @@ from IPython.core.inputtransformer2 import TransformerManager
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _TRANSFORMER = TransformerManager()
+_TOP_LEVEL = re.compile(r"\n(?=[^\s#)\]}])(?!(?:else|elif|except|finally)\b)")
+MOST_PIECES, LONGEST_RUN = 500, 5  # These bound the work on a cell that is mostly errors.
 _WRAPPER = re.compile(r"\A\s*%%(time|timeit|capture|prun) *$", re.MULTILINE)  # Around plain code.
 
 
@@ -32,10 +34,10 @@ def parse(source: str) -> ast.Module | None:
 
 
 def statements(source: str) -> list[str]:
-    """Return the cell's top-level statements as plain Python, or the cell if it has an error."""
+    """Return the cell's top-level statements as plain Python. A broken one stays as it is."""
     python, tree = _parse(source)
     if tree is None:
-        return [source]
+        return _around_errors(source)
     spans: list[list[int]] = []
     for node in tree.body:
         first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
@@ -44,6 +46,20 @@ def statements(source: str) -> list[str]:
         spans.append([first, node.end_lineno or first])
     lines = python.split("\n")
     return ["\n".join(lines[first - 1 : last]) for first, last in spans]
+
+
+def _around_errors(source: str) -> list[str]:
+    """Split a cell that does not parse at its unindented lines, and join up the pieces that do."""
+    pieces = _TOP_LEVEL.split(source.replace("\N{NO-BREAK SPACE}", " "))
+    found: list[str] = []
+    if len(pieces) > MOST_PIECES:
+        return [source]
+    while pieces:
+        runs = ("\n".join(pieces[:n]) for n in range(1, min(len(pieces), LONGEST_RUN) + 1))
+        count, text = next(((n, t) for n, t in enumerate(runs, 1) if parse(t)), (1, ""))
+        found += statements(text) if text else [pieces[0]]
+        pieces = pieces[count:]
+    return found
 
 
 def functions(source: str) -> list[str]:

@@ -12,6 +12,11 @@ CHECK_CALL = re.compile(
     re.MULTILINE,
 )
 COLAB_MARK = "# This cell unpacks the files that come with the notebook. Run it first."
+UNANSWERED = re.compile("NotImplementedError|not attempted")  # In the error of a blank answer.
+
+
+def is_assignment_notebook(file: str) -> bool:
+    return file.endswith(".ipynb") and "/" not in file
 
 
 def grade_id(cell: NotebookNode) -> str:

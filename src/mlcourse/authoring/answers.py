@@ -7,12 +7,13 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError
 from nbconvert.filters import strip_ansi
 
-from mlcourse.authoring.prepare import is_assignment_notebook, prepared_source
+from mlcourse.authoring.prepare import prepared_source
 from mlcourse.authoring.regions import find_regions
 from mlcourse.authoring.verify import CELL_SECONDS
 from mlcourse.course import Course
 from mlcourse.errors import UsageError
 from mlcourse.files import write_tree, write_whole
+from mlcourse.notebooks import is_assignment_notebook
 
 
 def write_answers(course: Course, name: str) -> list[Path]:

@@ -16,7 +16,7 @@ from mlcourse.checker.trial import Spec
 from mlcourse.course import Course
 from mlcourse.errors import UsageError
 from mlcourse.files import Files, digest, read_tree, zipped
-from mlcourse.notebooks import CHECK_CALL
+from mlcourse.notebooks import CHECK_CALL, is_assignment_notebook
 
 SHIPPED = Path(__file__).parent / "shipped"
 
@@ -41,10 +41,6 @@ def prepared_source(course: Course, name: str) -> Files:
             order = "".join(cell.source for nb in notebooks.values() for cell in nb.cells)
             files |= _checker_files(name, files, catalogue, module, order)
     return files
-
-
-def is_assignment_notebook(file: str) -> bool:
-    return file.endswith(".ipynb") and "/" not in file
 
 
 def _read(file: str, content: bytes) -> nbformat.NotebookNode:

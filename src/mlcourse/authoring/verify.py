@@ -17,11 +17,17 @@ from nbgrader.utils import is_solution
 
 from mlcourse.authoring.build import built_folders
 from mlcourse.authoring.colab import SUFFIX
-from mlcourse.authoring.prepare import is_assignment_notebook
 from mlcourse.authoring.soundness import catalogue_faults
 from mlcourse.course import Course
 from mlcourse.files import Files, read_tree, write_tree
-from mlcourse.notebooks import CHECK_CALL, grade_id, is_test, new_cell
+from mlcourse.notebooks import (
+    CHECK_CALL,
+    UNANSWERED,
+    grade_id,
+    is_assignment_notebook,
+    is_test,
+    new_cell,
+)
 
 CELL_SECONDS = 120
 # Any text on stderr fails its cell. nbval would ignore it, or compare it with stored output.
@@ -90,8 +96,7 @@ def _blank_release_fails(source: Files, release: Files, file: str) -> Iterator[s
     for number, cell in enumerate(notebook.cells):
         after_answer |= is_solution(cell)
         error = errors.get(_label(number, cell), "")
-        unanswered = ("NotImplementedError", "not attempted", "NameError")
-        if error and not (after_answer and any(sign in error for sign in unanswered)):
+        if error and not (after_answer and (UNANSWERED.search(error) or "NameError" in error)):
             yield f"{_label(number, cell)}: {error}"
         elif not error and is_test(cell) and CHECK_CALL.search(cell.source):
             yield f"{_label(number, cell)}: passes with no answer"

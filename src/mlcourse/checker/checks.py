@@ -12,7 +12,7 @@ from .calling import Namespace
 from .diagnose import Evidence
 from .report import WIDTH, CheckerFault, CheckFailed, message
 from .trial import Attempt, Spec
-from .verdict import explain, explain_hidden, first_failure, not_attempted
+from .verdict import explain, explain_hidden, first_failure, not_defined
 
 
 class Checks:
@@ -79,7 +79,7 @@ class Checks:
     ) -> tuple[Evidence, Spec] | None:
         """Return the failure, unless the answer passes with stand-ins or with its own helpers."""
         if not callable(namespace.get(task["name"])):
-            raise not_attempted(task["name"], defined=False)
+            raise not_defined(task["name"])
         lent = {name: self.stand_ins[name] for name in task["builds_on"] if name in self.stand_ins}
         failures = []
         # The student's own helper gets a turn, as it may do more than the problem asked of it.

@@ -71,6 +71,8 @@ class Attempt:
             np.errstate(all="ignore"),
         ):
             warnings.simplefilter("ignore")
+            # An older NumPy only warns of this. Failing now spares a surprise in the grade.
+            warnings.filterwarnings("error", "`trapz` is deprecated")
             try:
                 exec(steps, scope)
                 trial.value = eval(result, scope)

@@ -17,14 +17,19 @@ def first_failure(evidence: Evidence, prop: Spec, cases: list[Spec]) -> Spec | N
     return None
 
 
-def not_attempted(name: str, defined: bool) -> NotAttempted:
-    step = (
-        "Put your answer in place of the `raise NotImplementedError()` line and run that cell"
-        if defined
-        else f"Run the cell that defines {name}"
+def not_attempted(name: str) -> NotAttempted:
+    advice = (
+        "Put your answer in place of the `raise NotImplementedError()` line and run that cell, "
+        f'then run this check again. For a nudge, call hint("{name}", 1).'
     )
-    advice = f'{step}, then run this check again. For a nudge, call hint("{name}", 1).'
     return NotAttempted(message(f"{name}: not attempted", [("Next", advice)]), "not attempted")
+
+
+def not_defined(name: str) -> CheckFailed:
+    advice = f"Run the cell with `def {name}`. See that it has no error, and keeps that spelling."
+    return NotAttempted(
+        message(f"{name}: not attempted, or not run", [("Next", advice)]), "not defined"
+    )
 
 
 def explain(evidence: Evidence, prop: Spec, case: Spec, broken: list[str]) -> CheckFailed:
@@ -34,7 +39,7 @@ def explain(evidence: Evidence, prop: Spec, case: Spec, broken: list[str]) -> Ch
     broken = [other for other in broken if other in names_used(namespace[name], namespace)]
     if trial.raised and trial.raised.kind == "NotImplementedError":
         if trial.raised.inside not in broken:
-            return not_attempted(name, defined=True)
+            return not_attempted(name)
         cause: Cause | None = _fix_first(name, trial.raised.inside)
     elif trial.finished and not difference:
         advice = f"Your function changes `{trial.changed[0]}` in place, so the caller's data "

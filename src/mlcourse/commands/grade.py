@@ -12,6 +12,7 @@ from mlcourse.gradebook import open_gradebook
 from mlcourse.grading.assignment import Assignment, is_registered, load_assignment
 from mlcourse.grading.collect import collect
 from mlcourse.grading.grader import Grader
+from mlcourse.grading.late import note_lateness, note_roster
 from mlcourse.grading.pipeline import Batch
 from mlcourse.lms.sheets import read_roster
 from mlcourse.reporting.publish import Change, publish, take_changes
@@ -41,6 +42,10 @@ def grade(
     require_sandbox(course.settings)
     if course.root.is_relative_to(path.resolve()):
         raise UsageError(f"{path} holds the course itself. Pass the folder or zip of submissions.")
+    for unknown in course.deadlines.keys() - set(course.assignments()):
+        raise UsageError(
+            f"c.Grading.deadlines names '{unknown}', which is no assignment. Correct it."
+        )
     notebooks = sorted(notebook.stem for notebook in course.source(name).glob("*.ipynb"))
     submissions = collect(path, name, notebooks, course.assignments())
     students = [submission.student for submission in submissions]
@@ -55,12 +60,11 @@ def grade(
         assignment = load_assignment(course, gradebook, name)
         with closing(Grader(course, assignment, private=[path])) as grader:
             batch = Batch(course, gradebook, grader, jobs)
-            submissions += batch.outdated(students)
-            batch.advance = progress(len(submissions))
-            batch.run(submissions)
+            submissions += batch.intake.outdated(students)
+            batch.run(submissions, progress(len(submissions)))
         if roster is not None:
-            batch.note_roster(batch.records.students(), roster)
-        batch.note_lateness(batch.records.students())
+            note_roster(batch.intake.records, roster)
+        note_lateness(course, gradebook, name)
         everyone = publish(course, gradebook, assignment, roster)
         changes = take_changes(course.results(name), everyone)
 
@@ -68,11 +72,12 @@ def grade(
     warnings = [
         f"The test {cell} fails on your own solution:\n{why}" for (_, cell), why in faults.items()
     ]
+    warnings += [f"{s} has a later upload, which still counts." for s in batch.intake.superseded]
     if deadline := course.deadlines.get(name):
         strangers = deadline.extensions.keys() - {row.student for row in everyone}
         warnings += [
             f"The extension for {student} matches no student." for student in sorted(strangers)
         ]
     rows = [row for row in everyone if roster is not None or row.student in students]
-    done = len(batch.graded)
+    done = batch.graded
     return Outcome(assignment, rows, done, len(submissions) - done, changes, batch.backup, warnings)

@@ -13,6 +13,7 @@ import sys
 import threading
 from contextlib import suppress
 from multiprocessing.connection import Connection, Listener
+from multiprocessing.util import get_temp_dir
 from pathlib import Path
 
 import psutil
@@ -27,7 +28,7 @@ START_METHOD = os.environ.get("MLCOURSE_START", "fork" if sys.platform == "linux
 
 def main(folder: str, modules: list[str]) -> None:
     listener = Listener(backlog=64)
-    threading.Thread(target=_end_with_parent, args=(folder, listener), daemon=True).start()
+    threading.Thread(target=_end_with_parent, args=[folder], daemon=True).start()
     print(listener.address, flush=True)
     with Path(os.devnull).open("w") as nowhere:
         os.dup2(nowhere.fileno(), 1)
@@ -59,13 +60,13 @@ def _serve(role: bytes, connection: Connection, address: str) -> None:
         kernel.serve(connection)
 
 
-def _end_with_parent(folder: str, listener: Listener) -> None:
+def _end_with_parent(folder: str) -> None:
     os.read(0, 1)
     for child in psutil.Process().children(recursive=True):
         kill_group(child.pid)
         with suppress(psutil.Error):
             child.kill()
-    listener.close()
+    shutil.rmtree(get_temp_dir(), ignore_errors=True)  # It holds the listener's socket.
     shutil.rmtree(folder, ignore_errors=True)
     os._exit(0)
 

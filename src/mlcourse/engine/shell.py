@@ -46,6 +46,7 @@ class _Publisher(DisplayPublisher):
 class _Hook(DisplayHook):
     def __call__(self, result: Any = None) -> None:
         if result is not None and not Shell.instance().quiet:
+            self.update_user_ns(result)
             Shell.instance().show(self.compute_format_data(result)[0], "execute_result")
 
 
@@ -129,6 +130,10 @@ class Shell(InteractiveShell):
         if magic_name in IDLE_MAGICS:
             return None
         return super().run_line_magic(magic_name, line, _stack_depth + 1)
+
+    def enable_matplotlib(self, gui: str | None = None) -> tuple[None, str]:
+        """Keep the grading backend, and let `%pylab` go on to its imports."""
+        return None, "agg"
 
     def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> Any:
         if IDLE_COMMANDS.search(cmd):

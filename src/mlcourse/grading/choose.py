@@ -11,6 +11,7 @@ from mlcourse.grading.reading import looks_like_notebook, read_cells
 from mlcourse.grading.rejoin import rejoin_split_cells
 
 MOST_NOTEBOOKS = 100
+DOCUMENTS = (".py", ".pdf", ".html", ".doc", ".docx")  # What a notebook is exported as.
 
 
 @dataclass
@@ -28,9 +29,9 @@ class Candidate:
     def is_named_right(self) -> bool:
         return PurePosixPath(self.file).name == f"{self.match.template.name}.ipynb"
 
-    @property
-    def work(self) -> set[str]:
-        return {squeezed(cell.source) for cell in self.match.answers.values()}
+    def work(self, number: int) -> str:
+        cell = self.match.answers.get(number)
+        return squeezed(cell.source) if cell else ""
 
 
 @dataclass
@@ -62,10 +63,20 @@ def choose(assignment: Assignment, files: Files, attempts: dict[str, int]) -> Ch
             candidates.append(best)
         else:
             foreign.append(f"{name} is not {assignment.name}" if cells else f"{name} is empty")
-    if not any(c.match.attempted for c in candidates) and (damaged or not candidates):
-        raise Ungradable("; ".join((damaged or foreign)[:3]) or _no_notebook(files))
+    if all(c.match.is_blank for c in candidates):
+        documents = [
+            n
+            for n in files
+            if n.lower().endswith(DOCUMENTS) and PurePosixPath(n).name not in assignment.given
+        ]
+        if damaged or not candidates:
+            raise Ungradable("; ".join((damaged or foreign)[:3]) or _no_notebook(files))
+        if documents:
+            raise Ungradable(f"the notebook is blank, and {documents[0]} may hold the work")
 
     choice = Choice(attention=damaged[:3])
+    if all(c.match.is_blank for c in candidates):
+        choice.notes.append("no answer was attempted")
     for template in assignment.templates:
         rivals = [c for c in candidates if c.match.template is template]
         if chosen := _choose_one(template, rivals, choice):
@@ -87,13 +98,21 @@ def _choose_one(template: Template, rivals: list[Candidate], choice: Choice) -> 
         return None
 
     def rank(c: Candidate) -> tuple:
-        done = c.match.attempted
-        return bool(done), not c.is_checkpoint, done, c.attempt, c.is_named_right, -len(c.file)
+        done = len(c.match.attempted)
+        return (
+            bool(done),
+            not c.is_checkpoint,
+            done,
+            c.attempt,
+            not c.match.is_blank,
+            c.is_named_right,
+            -len(c.file),
+        )
 
     best, *others = sorted(rivals, key=rank, reverse=True)
     choice.matches.append(best.match)
-    others = [c for c in others if c.match.attempted and c.work != best.work]
-    if best.is_checkpoint:
+    others = [c for c in others if any(c.work(n) != best.work(n) for n in c.match.attempted)]
+    if best.is_checkpoint and best.match.attempted:
         choice.attention.append(f"the only work is in a checkpoint, {best.file}")
     elif doubts := [c.file for c in others if _is_a_doubt(c, best)]:
         choice.attention.append(f"graded {best.file}, but {doubts[0]} has other answers")
@@ -105,8 +124,12 @@ def _choose_one(template: Template, rivals: list[Candidate], choice: Choice) -> 
 
 
 def _is_a_doubt(other: Candidate, best: Candidate) -> bool:
-    """Return whether the student might have meant the other file."""
-    if other.is_checkpoint:
+    """Return whether the student might have meant the other file, whose answers differ."""
+    if other.match.attempted - best.match.attempted:
+        return True
+    if other.is_checkpoint or other.attempt < best.attempt:
         return False
     level = other.match.attempted == best.match.attempted
-    return other.attempt > best.attempt or (level and other.attempt == best.attempt)
+    return (
+        level or other.attempt > best.attempt or (other.is_named_right and not best.is_named_right)
+    )

@@ -13,6 +13,7 @@ from mlcourse.lms.downloads import Entry, recognise
 
 ENDING = re.compile(r"(\.ipynb)*(\.[a-z][a-z0-9]{0,4})?$", re.IGNORECASE)
 NOT_WORK = re.compile(r"^(\.|~\$|readme\b|index\.html$)|\.(csv|xlsx|db|md)$", re.IGNORECASE)
+WORK = re.compile(r"\.(ipynb|zip)\b", re.IGNORECASE)
 UNSAFE = re.compile(r'[<>"\\/*?\[\]\x00-\x1f\ud800-\udfff]')  # In a page, a path or a glob.
 
 
@@ -45,7 +46,7 @@ def collect(
         top, *rest = item.path.parts
         if entry := entries.get(item.path):
             _add_download(_submission(found, entry.student), item, entry)
-        elif NOT_WORK.search(top) or (entries and _is_folder(item)):
+        elif NOT_WORK.search(top) or (entries and not WORK.search(str(item.path))):
             continue
         elif not rest and not _is_folder(item):
             single = len(notebooks) == 1 and top.endswith(".ipynb")
@@ -94,7 +95,7 @@ def _unwrapped(items: list[Item], own_names: set[str], zipped: bool) -> list[Ite
     inner = [replace(i, path=PurePosixPath(*i.path.parts[1:])) for i in items if i.path.parts[1:]]
     if len({item.path.parts[0] for item in items}) != 1 or not inner or _lms_entries(items):
         return items
-    work = [i.path.parts[0] for i in inner if re.search(r"\.(ipynb|zip)\b", str(i.path), re.I)]
+    work = [i.path.parts[0] for i in inner if WORK.search(str(i.path))]
     names = {ENDING.sub("", top).lower() for top in work if not top.startswith(".")}
     copies = re.compile(rf"({'|'.join(map(re.escape, own_names))}|untitled)[\W\d]*(copy\d*)?", re.I)
     if any(map(copies.fullmatch, names)) and not _lms_entries(inner):

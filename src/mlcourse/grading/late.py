@@ -1,5 +1,6 @@
-"""Work out who was late and what it costs, and enter that in the gradebook."""
+"""Hold the class against the roster and the deadline, and enter any late penalty."""
 
+from dataclasses import replace
 from datetime import UTC
 
 from nbformat import NotebookNode
@@ -9,11 +10,44 @@ from nbgrader.utils import parse_utc
 
 from mlcourse.course import Course
 from mlcourse.errors import UsageError
-from mlcourse.grading.records import Record
+from mlcourse.grading.records import Record, Records
 from mlcourse.lms.lateness import Deadline
+from mlcourse.lms.sheets import Person, match_ids
 
 
-def assess_lateness(
+def note_roster(records: Records, roster: list[Person], times_only: bool = False) -> None:
+    """Take names and times from the roster, and mark the students who are not on it."""
+    people, students = {person.id: person for person in roster}, records.students()
+    theirs = match_ids(students, people)
+    for record in filter(None, map(records.read, students)):
+        person, before = (
+            people.get(theirs.get(record.student, "")),
+            replace(record, origin=replace(record.origin)),
+        )
+        if times_only:
+            record.submitted_at = record.submitted_at or (person.submitted if person else "")
+        elif person:
+            record.off_roster, record.origin.name = False, person.name
+            record.submitted_at = person.submitted or record.submitted_at
+        else:
+            record.off_roster = True
+        if record != before:
+            records.write(record)
+
+
+def note_lateness(course: Course, gradebook: Gradebook, name: str, only: str = "") -> None:
+    """Assess unchanged work too: the deadline or an extension may have changed."""
+    records = Records(course, name)
+    for submission in gradebook.assignment_submissions(name):
+        if only in ("", submission.student_id) and (record := records.read(submission.student_id)):
+            before = replace(record)
+            _assess(course, gradebook, submission, record)
+            if record != before:
+                records.write(record)
+    gradebook.db.commit()
+
+
+def _assess(
     course: Course, gradebook: Gradebook, submission: SubmittedAssignment, record: Record
 ) -> None:
     """Use our deadline if the assignment has one, or else nbgrader's due date and its plug-in."""
@@ -27,6 +61,8 @@ def assess_lateness(
     try:
         if deadline and record.submitted_at:
             _by_deadline(deadline, submission, record)
+        elif deadline and deadline.penalty_per_day and record.origin.lms != "canvas":
+            raise UsageError("no time of submission; give a Moodle --roster or a timestamp.txt")
         elif record.submitted_at and record.origin.lms != "moodle":  # Its times have no zone.
             _by_nbgrader(course, gradebook, submission, record)
     except (UsageError, ValueError, OverflowError) as error:

@@ -19,7 +19,8 @@ FENCE = re.compile(r"^ {0,3}(```|~~~).*$", re.MULTILINE)
 
 
 def squeezed(source: str) -> str:
-    return " ".join(source.split())
+    """Return the text without its blank lines and trailing spaces."""
+    return "\n".join(line.rstrip() for line in source.split("\n") if line.strip())
 
 
 def is_stub(source: str) -> bool:
@@ -50,14 +51,24 @@ class Match:
     answers: dict[int, Cell] = field(default_factory=dict)  # The cell that stands for each answer.
 
     @functools.cached_property
-    def attempted(self) -> int:
-        """The number of answers that were worked on."""
+    def attempted(self) -> set[int]:
+        """The positions of the answers that were worked on."""
         written = {name for cell in self.cells for name in _written_functions(as_code(cell))}
-        return sum(
-            bool(written.intersection(names))
-            or (n in self.answers and is_attempt(self.answers[n], self.template.cells[n]))
-            for n, names in self.template.answers.items()
+        return {
+            number
+            for number, names in self.template.answers.items()
+            if written.intersection(names)
+            or (not (names and self.template.checked) and self._is_edited(number))
+        }
+
+    def _is_edited(self, number: int) -> bool:
+        return number in self.answers and is_attempt(
+            self.answers[number], self.template.cells[number]
         )
+
+    @property
+    def is_blank(self) -> bool:
+        return not self.attempted and not any(map(self._is_edited, self.answers))
 
     @property
     def resemblance(self) -> float:
@@ -76,8 +87,16 @@ class Match:
 
 
 def _written_functions(source: str) -> list[str]:
+    """Return the functions that the code defines, but for stubs and `return 0` placeholders."""
     texts = code.statements(source) if "def " in source else []
-    return [name for text in texts if not is_stub(text) for name in code.functions(text)]
+    return [name for text in texts if not _is_placeholder(text) for name in code.functions(text)]
+
+
+def _is_placeholder(source: str) -> bool:
+    if not (tree := code.parse(source)):
+        return False
+    returned = [n.value for n in ast.walk(tree) if isinstance(n, ast.Return | ast.Yield)]
+    return len(returned) < 2 and all(isinstance(value, ast.Constant | None) for value in returned)
 
 
 def match(template: Template, cells: list[Cell]) -> Match:
@@ -112,7 +131,9 @@ def _pick_answer(found: Match, number: int) -> None:
     original, names = found.template.cells[number], set(found.template.answers[number])
     free = [cell for cell in found.cells if cell not in found.answers.values()]
     labelled = [cell for cell in free if found.places.get(cell) == number]
-    unlabelled = sorted((c for c in free if c not in found.places), key=lambda c: c.kind != "code")
+    prose = {n for n, cell in enumerate(found.template.cells) if cell.cell_type == "markdown"}
+    others = (c for c in free if c not in found.places or found.places[c] in prose)  # Or merged.
+    unlabelled = sorted(others, key=lambda cell: cell.kind != "code")
     choices = (
         (c for c in labelled + unlabelled if names & set(_written_functions(as_code(c)))),
         (c for c in labelled if is_attempt(c, original)),

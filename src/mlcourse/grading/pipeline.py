@@ -1,33 +1,28 @@
-"""A class's path from the download to the gradebook, top to bottom.
+"""A submission's path from the download to the gradebook, top to bottom.
 
-collect   who handed in what               collect.py, listing.py
-keep      a copy of every version          store.py
-choose    which file is the work           choose.py, reading.py, match.py
-repair    our cells back, theirs kept      repair.py
-run       confined, judged from outside    steps.py, then mlcourse.engine
-score     by nbgrader's rule               score.py
-save      gradebook, autograded/, record   store.py, late.py
+Before this, `collect` sorts the download into students. After it, `late` applies the roster and
+the deadline, and `mlcourse.reporting` writes the pages.
 """
 
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from nbgrader.api import Gradebook, SubmittedAssignment
+from nbgrader.api import Gradebook
 
 from mlcourse.course import Course
-from mlcourse.errors import Ungradable
-from mlcourse.files import Files, digest
+from mlcourse.engine.job import EngineFault
+from mlcourse.errors import Ungradable, UsageError
 from mlcourse.gradebook import back_up
-from mlcourse.grading.collect import Submission, stored_submission
+from mlcourse.grading.choose import choose
+from mlcourse.grading.collect import Submission
 from mlcourse.grading.grader import Graded, Grader
-from mlcourse.grading.late import assess_lateness
-from mlcourse.grading.listing import read_items
-from mlcourse.grading.records import Record, Records
-from mlcourse.grading.store import keep_files, save
-from mlcourse.lms.sheets import Person, match_ids
+from mlcourse.grading.intake import Intake, Work
+from mlcourse.grading.listing import unzip_all
+from mlcourse.grading.remarks import excuse_faulty_tests, remark_on
+from mlcourse.grading.store import save
 
 
 @dataclass
@@ -38,128 +33,66 @@ class Batch:
     gradebook: Gradebook
     grader: Grader
     jobs: int = 0  # Students at a time; by default, one for each core.
-    advance: Callable[[], None] = lambda: None  # Called as each student is finished.
-    graded: list[str] = field(default_factory=list)  # The others were unchanged.
-    backup: Path | None = None  # Made before the first grade is replaced,
-    backs_up: bool = True  # if this is set.
+    backs_up: bool = True  # Before the first grade is replaced.
+    backup: Path | None = field(default=None, init=False)
+    graded: int = field(default=0, init=False)
 
     def __post_init__(self) -> None:
         self.assignment = self.grader.assignment
-        self.records = Records(self.course, self.assignment.name)
+        self.intake = Intake(self.course, self.gradebook, self.assignment)
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         self.jobs = self.jobs or cores or 1
 
-    def run(self, submissions: list[Submission]) -> None:
-        self._known = {submission.student_id for submission in self._submissions()}
-        for graded in self._grade_each(self._changed(submissions)):
-            self.grader.excuse_our_faults(graded.record)
-            self._back_up_before_regrading(graded.record.student)
+    def run(self, submissions: Iterable[Submission], advance: Callable[[], None]) -> None:
+        """Grade what has changed, and call `advance` as each student is finished."""
+
+        def changed() -> Iterator[Work]:
+            for submission in submissions:
+                if work := self.intake.take(submission):
+                    yield work
+                else:
+                    advance()
+
+        for graded in self._side_by_side(changed()):
+            excuse_faulty_tests(graded.record, self.grader.faulty_tests)
+            if self.backs_up and not self.backup and graded.record.student in self.intake.known:
+                self.backup = back_up(self.course, self.gradebook)
             save(self.course, self.gradebook, self.assignment, graded)
-            self.graded.append(graded.record.student)
-            self.advance()
+            self.graded += 1
+            advance()
 
-    def outdated(self, present: Iterable[str]) -> list[Submission]:
-        """Return the work from earlier downloads that was graded with other tests than today's."""
-        found = []
-        for student in sorted(set(self.records.students()) - set(present)):
-            record, folder = (
-                self.records.read(student),
-                self.course.submitted(self.assignment.name, student),
-            )
-            stored = record and record.files and folder.is_dir()
-            if record and stored and record.graded_with != self.assignment.fingerprint:
-                found.append(stored_submission(student, folder))
-        return found
-
-    def _changed(self, submissions: list[Submission]) -> Iterator[Callable[[], Graded]]:
-        """Yield the work of grading each student whose files or tests have changed."""
-        for submission in submissions:
-            record = Record(submission.student, origin=submission.origin)
-            try:
-                files = read_items(submission.items, self.course.settings.submission_mb)
-                self._keep(record, files)
-            except Ungradable as error:
-                yield lambda r=record, e=error: self.grader.refuse(r, str(e))  # type: ignore[misc]
-                continue
-            if self._is_current(record):
-                self.advance()
-            else:
-                yield lambda r=record, f=files: self.grader.grade(r, f)  # type: ignore[misc]
-
-    def _keep(self, record: Record, files: Files) -> None:
-        """Store the files, and carry over what an earlier download or roster said about them."""
-        record.files = digest(files)
-        if not record.origin.lms:  # Through an LMS, a file of this name is the student's own.
-            record.submitted_at = (
-                files.get("timestamp.txt", b"").decode(errors="replace").strip()[:100]
-            )
-        earlier = self.records.read(record.student)
-        if earlier:
-            record.off_roster, record.lateness = earlier.off_roster, earlier.lateness
-        if earlier and earlier.files == record.files:
-            record.origin = record.origin if record.origin.lms else earlier.origin
-            record.submitted_at = earlier.submitted_at
-            if earlier.origin != record.origin:
-                self.records.write(replace(earlier, origin=record.origin))
+    def _grade(self, work: Work) -> Graded:
+        record = work.record
+        if work.refusal:
+            return self.grader.refuse(record, work.refusal)
+        record.graded_with = self.assignment.fingerprint
         try:
-            keep_files(self.course, self.assignment.name, record.student, files)
-        except (NotADirectoryError, IsADirectoryError, FileExistsError) as error:
-            raise Ungradable(f"its file names clash ({error.strerror})") from None
+            files = unzip_all(work.files, self.course.settings.submission_mb)
+            choice = choose(self.assignment, files, record.origin.attempts)  # Which file is it?
+            graded = self.grader.grade(record, choice)  # Repair, run in the sandbox, score.
+            remark_on(record)
+            return graded
+        except Ungradable as error:
+            return self.grader.refuse(record, str(error))
+        except UsageError:
+            raise
+        except Exception as error:  # Nothing in one submission stops the batch.
+            record.graded_with = ""
+            reason = str(error) if isinstance(error, EngineFault) else repr(error)
+            return self.grader.refuse(record, f"the grader could not finish: {reason}")
 
-    def _is_current(self, record: Record) -> bool:
-        earlier = self.records.read(record.student)
-        folder = self.course.autograded(self.assignment.name, record.student)
-        return (
-            earlier is not None
-            and (earlier.files, earlier.graded_with) == (record.files, self.assignment.fingerprint)
-            and record.student in self._known
-            and all((folder / f"{t.name}.ipynb").is_file() for t in self.assignment.templates)
-        )
-
-    def _grade_each(self, work: Iterator[Callable[[], Graded]]) -> Iterator[Graded]:
+    def _side_by_side(self, pending: Iterator[Work]) -> Iterator[Graded]:
         """Keep every core busy, with only a few students in memory at a time."""
         pool = ThreadPoolExecutor(self.jobs)
+        self_test: Future | None = None  # The instructor's own notebook goes first.
         running: set[Future[Graded]] = set()
         try:
-            for number, task in enumerate(work):
-                if number == 0:
-                    self_test = pool.submit(lambda: self.grader.faulty_tests)
-                running.add(pool.submit(task))
-                if len(running) > self.jobs:
+            while (work := next(pending, None)) or running:
+                self_test = self_test or pool.submit(lambda: self.grader.faulty_tests)
+                running |= {pool.submit(self._grade, work)} if work else set()
+                if len(running) > self.jobs + 1 or not work:
                     self_test.result()
                     done, running = wait(running, return_when=FIRST_COMPLETED)
                     yield from (future.result() for future in done)
-            for future in running:
-                self_test.result()
-                yield future.result()
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
-
-    def _back_up_before_regrading(self, student: str) -> None:
-        if student in self._known and self.backs_up and not self.backup:
-            self.backup = back_up(self.course, self.gradebook)
-
-    def note_roster(self, students: list[str], roster: list[Person]) -> None:
-        """Take names and times from the roster, and mark the students who are not on it."""
-        people = {person.id: person for person in roster}
-        theirs = match_ids(students, people)
-        for record in filter(None, map(self.records.read, students)):
-            record.off_roster = record.student not in theirs
-            if person := people.get(theirs.get(record.student, "")):
-                record.origin.name = person.name
-                record.submitted_at = person.submitted or record.submitted_at
-            self.records.write(record)
-
-    def note_lateness(self, students: list[str]) -> None:
-        """Do this for unchanged work too: the deadline or an extension may have changed."""
-        submissions = {s.student_id: s for s in self._submissions()}
-        for record in filter(None, map(self.records.read, students)):
-            if record.student in submissions:
-                before = replace(record)
-                assess_lateness(self.course, self.gradebook, submissions[record.student], record)
-                if record != before:
-                    self.records.write(record)
-        self.gradebook.db.commit()
-
-    def _submissions(self) -> list[SubmittedAssignment]:
-        return self.gradebook.find_assignment(self.assignment.name).submissions

@@ -27,6 +27,11 @@ class Entry:
     score: float | None = None
 
     @property
+    def lost(self) -> bool:
+        """Whether it is a test that failed."""
+        return self.kind == "test" and bool(self.public or self.private)
+
+    @property
     def title(self) -> str:
         """The property that a test checks, or else the cell's id."""
         call = CHECK_CALL.search(self.source) if self.kind == "test" else None

@@ -6,7 +6,7 @@ import re
 from mlcourse import code
 from mlcourse.grading.reading import Cell
 
-MOST_PIECES = 5
+LOOK_AHEAD = 6  # Cells.
 
 
 def rejoin_split_cells(cells: list[Cell]) -> tuple[list[Cell], bool]:
@@ -18,21 +18,23 @@ def rejoin_split_cells(cells: list[Cell]) -> tuple[list[Cell], bool]:
         joined.append(cell)
         if cell.kind != "code" or not code.functions(cell.source):
             continue
-        while count := _continuation(cell.source, pending[: -MOST_PIECES - 1 : -1]):
-            cell.source = "\n".join([cell.source, *(pending.pop().source for _ in range(count))])
+        while pieces := _continuation(cell.source, pending[: -LOOK_AHEAD - 1 : -1]):
+            cell.source = "\n".join([cell.source, *(piece.source for piece in pieces)])
+            pending = [other for other in pending if other not in pieces]
     return joined, len(joined) < len(cells)
 
 
-def _continuation(source: str, following: list[Cell]) -> int:
-    """Return how many of the following cells continue this one."""
+def _continuation(source: str, following: list[Cell]) -> list[Cell]:
+    """Return those of the following cells that continue this one, past text and empty cells."""
     tree = code.parse(source)
-    for count, cell in enumerate(following, start=1):
-        if cell.kind != "code" or (tree and count == 1 and not _carries_on(tree, cell.source)):
-            break
+    pieces = [cell for cell in following if cell.kind == "code" and cell.source.strip()]
+    if tree and not (pieces and _carries_on(tree, pieces[0].source)):
+        return []
+    for count, cell in enumerate(pieces, start=1):
         source += "\n" + cell.source
         if code.parse(source):
-            return count
-    return 0
+            return pieces[:count]
+    return []
 
 
 def _carries_on(tree: ast.Module, source: str) -> bool:

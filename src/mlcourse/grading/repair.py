@@ -11,16 +11,17 @@ from mlcourse import code
 from mlcourse.grading.defuse import defuse_markdown, safe_attachments
 from mlcourse.grading.match import Match, as_code, is_attempt, squeezed
 from mlcourse.grading.reading import Cell
-from mlcourse.notebooks import grade_id, has_points, is_test, new_cell
+from mlcourse.notebooks import grade_id, has_points, has_tag, is_test, new_cell
 
 REPAIRS = {
     "unlabelled": "identified {} without metadata",
-    "missing": "restored {} that had been deleted",
-    "changed": "put back the released text or points of {}",
+    "missing": "restored {} of the current release that it lacked",
+    "changed": "reset the text or points of {} to the current release",
     "retyped": "changed back the type of {}",
     "duplicate": "found {} more than once",
     "moved": "put the cells back in order",
 }
+DEFINING = code.Definition | ast.Assign | ast.AnnAssign | ast.Try
 
 
 def repair(found: Match) -> tuple[NotebookNode, list[str]]:
@@ -30,7 +31,7 @@ def repair(found: Match) -> tuple[NotebookNode, list[str]]:
     cells: list[NotebookNode] = []
     for number, original in enumerate(found.template.cells):
         cells += [_students(cell) for cell in before[number]]
-        cells += _restored(original, standing.get(number), counts)
+        cells += _restored(original, standing.get(number), found.template.checked, counts)
     cells += [_students(cell) for cell in before[len(found.template.cells)]]
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"
@@ -71,9 +72,11 @@ def _own_share(
     """Return what is to be kept of a cell that stands for none of ours."""
     if place is None:
         withdrawn_test = cell.marks.get("grade") and not cell.marks.get("solution")
-        kept = _additions(cell, "") if withdrawn_test else cell
+        kept = _additions(cell, None, found.template.checked) if withdrawn_test else cell
     elif is_locked(original := found.template.cells[place]):
-        kept = _additions(cell, original.source) if _is_copy(cell, original) else cell
+        kept = (
+            _additions(cell, original, found.template.checked) if _is_copy(cell, original) else cell
+        )
     elif squeezed(cell.source) in (squeezed(original.source), squeezed(standing[place].source)):
         return []
     elif place in found.answers and original.cell_type == "markdown":
@@ -89,23 +92,33 @@ def _is_copy(cell: Cell, original: NotebookNode) -> bool:
     return not set(cell.source.split("\n")).isdisjoint(filter(None, original.source.split("\n")))
 
 
-def _additions(cell: Cell, released: str) -> Cell:
-    """Return the imports, functions and constants that a student wrote into one of our cells."""
-    if cell.kind != "code" or cell.source == released or not code.parse(cell.source):
+def _additions(cell: Cell, original: NotebookNode | None, checked: bool) -> Cell:
+    """Return what a student wrote into one of our cells, but nothing that would replace ours.
+
+    Where tests run beside the student's code, or the cell only draws, that is just definitions.
+    """
+    released = original.source if original else ""
+    if cell.kind != "code" or cell.source == released:
         return Cell("code", "")
     ours, names = code.statements(released), code.bound_names(released)
+    anything = checked and original is not None and not has_tag(original, "figure")
     kept = []
     for text in code.statements(cell.source):
-        node = ast.parse(text).body[0]
-        defines = isinstance(node, code.Definition | ast.Assign | ast.AnnAssign | ast.Try)
+        if text in ours or "_checks." in text or not (tree := code.parse(text)):
+            continue
         bound = code.bound_names(text)
-        imports = isinstance(node, ast.Import | ast.ImportFrom) and bound - names
-        if text not in ours and (imports or (defines and bound and bound.isdisjoint(names))):
+        if isinstance(tree.body[0], ast.Import | ast.ImportFrom):
+            kept += [text] if bound - names else []
+        elif bound.isdisjoint(names) and (
+            anything or (bound and isinstance(tree.body[0], DEFINING))
+        ):
             kept.append(text)
     return Cell("code", "\n".join(kept))
 
 
-def _restored(original: NotebookNode, cell: Cell | None, counts: Counter) -> list[NotebookNode]:
+def _restored(
+    original: NotebookNode, cell: Cell | None, checked: bool, counts: Counter
+) -> list[NotebookNode]:
     """Return one of our cells, with the student's text if it is theirs to write."""
     restored = new_cell(original.cell_type, original.source, "")
     restored.metadata.update(original.metadata)
@@ -121,7 +134,7 @@ def _restored(original: NotebookNode, cell: Cell | None, counts: Counter) -> lis
         counts["changed"] += edited or (
             has_points(original) and cell.marks.get("points", points) != points
         )
-        added = _additions(cell, original.source)
+        added = _additions(cell, original, checked)
         extra = [_students(added)] if added.source else []
         return [*extra, restored] if is_test(original) else [restored, *extra]
     if not edited and (cell.kind == original.cell_type or grade_id(original)):

@@ -35,7 +35,7 @@ def score(
         part = assignment.parts.get((template.name, own), "")
         if not part and (own or source in released):
             continue
-        told, known = _errors(result.public), _errors(result.outputs)
+        told, known = (_errors(o, is_test(cell)) for o in (result.public, result.outputs))
         kind = "test" if is_test(cell) else "task" if is_task(cell) else cell.cell_type
         entry = Entry(template.name, own, part, kind.replace("markdown", "text"), source, told)
         entry.private, entry.cause = known * (known != told), result.stopped or result.cause
@@ -63,5 +63,8 @@ def _answers_in(source: str, template: Template) -> list[str]:
     return [grade_id(cell) for cell in cells]
 
 
-def _errors(outputs: list[Output]) -> str:
-    return "\n".join(output["evalue"] for output in outputs if output["output_type"] == "error")
+def _errors(outputs: list[Output], test: bool) -> str:
+    """Return the text of what went wrong. In a test, nbgrader counts stderr as well."""
+    stderr = [output["text"] for output in outputs if test and output.get("name") == "stderr"]
+    errors = [output["evalue"] for output in outputs if output["output_type"] == "error"]
+    return "\n".join(errors or [text[:2000] for text in stderr])

@@ -33,10 +33,11 @@ def plan(template: Template, notebook: NotebookNode, run_figures: bool) -> dict[
 
 
 def _cell(template: Template, cell: NotebookNode, answered: set[str]) -> Step:
+    whole = not template.checked and not code.parse(cell.source)  # It fails, as under nbgrader.
     statements = [
         # Answers that our checker calls are functions, which a failure above them cannot harm.
         Statement(text, optional=template.checked or bool(INCIDENTAL.search(text)))
-        for text in code.statements(cell.source)
+        for text in ([cell.source] if whole else code.statements(cell.source))
         if not (is_stub(text) and answered.intersection(code.functions(text)))
     ]
     return Step(

@@ -1,6 +1,5 @@
-"""Keep a submission and its grades. The record is written last, so a broken save is redone."""
+"""Store a submission's grades. The record is written last, so a broken save is redone."""
 
-import shutil
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -8,40 +7,14 @@ from nbgrader.api import Gradebook, MissingEntry, SubmittedAssignment, Submitted
 from nbgrader.utils import compute_checksum, is_solution, rmtree
 
 from mlcourse.course import Course
-from mlcourse.errors import Ungradable
-from mlcourse.files import Files, digest, write_tree, write_whole
+from mlcourse.files import write_tree, write_whole
 from mlcourse.grading.assignment import Assignment
-from mlcourse.grading.collect import stored_submission
 from mlcourse.grading.grader import Graded
-from mlcourse.grading.listing import read_items
 from mlcourse.grading.reading import read_cells
 from mlcourse.grading.records import Record, Records
 from mlcourse.notebooks import dumps, grade_id
 
 EXCHANGE_FILES = ("timestamp.txt", "submission_secret.txt")  # For `nbgrader release_feedback`.
-
-
-def keep_files(course: Course, name: str, student: str, files: Files) -> None:
-    """Make these the student's files in `submitted/`, with every version kept in the archive."""
-    archive, current = course.results(name) / "archive" / student, course.submitted(name, student)
-    write_tree(archive / digest(files), files)
-    if current.is_dir():
-        try:
-            items = stored_submission(student, current).items
-            earlier = read_items(items, course.settings.submission_mb)
-        except Ungradable:
-            earlier = {"": b""}
-        if earlier == files:
-            return
-        kept = archive / digest(earlier)
-        shutil.copytree(current, kept, symlinks=True, dirs_exist_ok=True, copy_function=_copy_new)
-        rmtree(str(current))
-    current.mkdir(parents=True)
-    write_tree(current, files)
-
-
-def _copy_new(source: str, target: str) -> None:
-    write_tree(Path(target).parent, {Path(target).name: Path(source).read_bytes()})
 
 
 def save(course: Course, gradebook: Gradebook, assignment: Assignment, graded: Graded) -> None:

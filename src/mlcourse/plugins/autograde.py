@@ -11,6 +11,7 @@ from mlcourse.gradebook import open_gradebook
 from mlcourse.grading.assignment import Assignment, load_assignment
 from mlcourse.grading.collect import stored_submission
 from mlcourse.grading.grader import Grader
+from mlcourse.grading.late import note_lateness
 from mlcourse.grading.pipeline import Batch
 
 _graders: list[Grader] = []  # At most one, which stays warm from one student to the next.
@@ -42,9 +43,9 @@ def _grade(course: Course, name: str, student: str) -> list[str]:
     with course.locked(), open_gradebook(course) as gradebook:
         grader = _warm_grader(course, load_assignment(course, gradebook, name))
         batch = Batch(course, gradebook, grader, backs_up=False)
-        batch.run([stored_submission(student, course.submitted(name, student))])
-        batch.note_lateness([student])
-    record = batch.records.read(student)
+        batch.run([stored_submission(student, course.submitted(name, student))], lambda: None)
+        note_lateness(course, gradebook, name, only=student)
+    record = batch.intake.records.read(student)
     return [*record.attention, *record.notes] if record else []
 
 

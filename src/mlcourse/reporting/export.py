@@ -7,8 +7,10 @@ from mlcourse.errors import UsageError
 from mlcourse.files import write_whole, zipped
 from mlcourse.gradebook import open_gradebook
 from mlcourse.grading.assignment import load_assignment
+from mlcourse.grading.late import note_lateness, note_roster
+from mlcourse.grading.records import Records
 from mlcourse.lms.downloads import feedback_name
-from mlcourse.lms.sheets import fill_grades
+from mlcourse.lms.sheets import fill_grades, read_roster
 from mlcourse.reporting.pages import feedback_page
 from mlcourse.reporting.publish import publish
 from mlcourse.reporting.rows import Row, read_rows
@@ -22,6 +24,8 @@ def export(
         raise UsageError(f"Exporting to {out} would overwrite {sheet}. Give another --out.")
     with course.locked(), open_gradebook(course) as gradebook:
         assignment = load_assignment(course, gradebook, name)
+        note_roster(Records(course, name), read_roster(sheet), times_only=True)
+        note_lateness(course, gradebook, name)
         rows = list(read_rows(course, gradebook, assignment).values())
         if not rows or any(row.outdated for row in rows):
             cause = "has changed since it was graded" if rows else "has not been graded"

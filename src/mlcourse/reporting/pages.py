@@ -112,5 +112,7 @@ def _commonest_mistakes(rows: list[Row]) -> list[tuple[tuple[str, str], int]]:
     counts: Counter[tuple[str, str]] = Counter()
     for row in rows:
         causes = {e.part: e.cause for e in row.record.entries[::-1] if e.kind == "test" and e.cause}
-        counts.update(item for item in causes.items() if item[1] != "not attempted")
+        counts.update(
+            item for item in causes.items() if item[1] not in ("not attempted", "not defined")
+        )
     return counts.most_common(COMMONEST)
