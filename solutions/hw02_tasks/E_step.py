@@ -21,6 +21,11 @@ def mixture(N, K, D, seed, scale=1.0):
 def unit_covariances(K, D):
     return np.array([np.eye(D)] * K)
 
+def upright(p, K):
+    """Return p as an array with K rows, transposed if need be."""
+    p = np.asarray(p)
+    return p if len(p) == K else p.T
+
 def four_blocks():
     """Return 1,000 points in five dimensions, and a component for each quarter of them."""
     gen = np.random.RandomState(123)
@@ -36,8 +41,12 @@ def written(claim, X, w, mu, C, **options):
 
 
 def generated(claim, N, K, D, seed, extra="", **options):
-    call = f"E_step(*mixture(N={N}, K={K}, D={D}, seed={seed}{extra}))"
-    return Case(claim, call if N < 20 else f"np.asarray({call})[:, ::{(N - 1) // 4}]", **options)
+    return Case(claim, f"E_step(*mixture(N={N}, K={K}, D={D}, seed={seed}{extra}))", **options)
+
+
+def lenient(claim, inputs, K, columns="", **options):
+    """Return a case that forgives a transposed or rounded result, which the others charge for."""
+    return Case(claim, f"upright(E_step(*{inputs}), K={K}){columns}", atol=6e-4, **options)
 
 
 TASK = Task(
@@ -52,30 +61,32 @@ TASK = Task(
         "divide each column by its own total, which is a sum over the components.",
     ],
     properties=[
+        # These components are wide, so that a small number added to C costs only the last property.
         Property(
             "shares each point among components that differ only in position",
             [
                 written(
                     "three points and two components on a line",
-                    [[-0.4], [0.9], [2.1]],
+                    [[-1.2], [2.7], [6.3]],
                     [0.5, 0.5],
-                    [[0.2], [1.5]],
-                    "unit_covariances(2, 1)",
+                    [[0.6], [4.5]],
+                    "9 * unit_covariances(2, 1)",
                 ),
                 Case(
                     "five points and four components on a line",
                     "X, mu = np.linspace(-1, 1, 5)[:, None], np.arange(-2, 2)[:, None]\n"
                     "E_step(X, np.full(4, 0.25), mu, unit_covariances(4, 1))",
+                    atol=6e-4,
                 ),
                 Case(
                     "four points and three components in a plane",
-                    "X, _, mu, _ = mixture(N=4, K=3, D=2, seed=1)\n"
-                    "E_step(X, np.full(3, 1 / 3), mu, unit_covariances(3, 2))",
+                    "X, _, mu, _ = mixture(N=4, K=3, D=2, seed=1, scale=4)\n"
+                    "E_step(X, np.full(3, 1 / 3), mu, 16 * unit_covariances(3, 2))",
                 ),
                 Case(
                     "five points and two components in space",
-                    "X, _, mu, _ = mixture(N=5, K=2, D=3, seed=21)\n"
-                    "E_step(X, np.full(2, 0.5), mu, unit_covariances(2, 3))",
+                    "X, _, mu, _ = mixture(N=5, K=2, D=3, seed=21, scale=5)\n"
+                    "E_step(X, np.full(2, 0.5), mu, 25 * unit_covariances(2, 3))",
                     hidden=True,
                 ),
             ],
@@ -83,28 +94,24 @@ TASK = Task(
         Property(
             "takes each component's weight and covariance into account",
             [
-                written(
-                    "unequal weights and widths on a line",
-                    [[-0.4], [0.9], [2.1]],
-                    [0.3, 0.7],
-                    [[0.2], [1.5]],
-                    "np.array([[[0.6]], [[2.3]]])",
+                lenient("unequal weights and widths on a line", "mixture(3, 2, 1, seed=10)", 2),
+                lenient("correlated components in a plane", "mixture(4, 3, 2, seed=2)", 3),
+                lenient(
+                    "more components than points",
+                    "mixture(2, 7, 4, seed=4)",
+                    7,
+                    advice="Fewer components are right, and seven are not. Is K limited, or "
+                    "taken from the wrong axis?",
                 ),
-                generated("correlated components in a plane", 4, 3, 2, 2),
-                generated("as many points as components and dimensions", 3, 3, 3, 3),
-                generated("more components than points", 2, 7, 4, 4),
-                Case(
-                    "some of 1,000 points in five dimensions",
-                    "np.asarray(E_step(*four_blocks()))[:, [0, 1, 2, 3, 4, 999]]",
-                ),
-                generated("two of everything", 2, 2, 2, 22, hidden=True),
-                generated("five components in six dimensions", 3, 5, 6, 23, hidden=True),
-                generated("some of 301 points", 301, 2, 3, 24, hidden=True),
+                lenient("some of 1,000 points", "four_blocks()", 4, "[:, [0, 1, 2, 3, 4, 999]]"),
+                lenient("five components in 6-D", "mixture(3, 5, 6, seed=23)", 5, hidden=True),
+                lenient("eleven points", "mixture(11, 2, 3, seed=24)", 2, hidden=True),
             ],
         ),
         Property(
             "handles special sizes and scales, and changes no argument",
             [
+                generated("as many points as components and dimensions", 3, 3, 3, 3),
                 generated("one component", 3, 1, 2, 5),
                 generated("one point", 1, 3, 2, 6),
                 written(
@@ -122,11 +129,22 @@ TASK = Task(
                     "unit_covariances(2, 3)",
                 ),
                 written(
+                    "whole numbers in X, and fractions in mu",
+                    [[2], [-1], [0]],
+                    [0.3, 0.7],
+                    [[1.4], [-1.7]],
+                    "unit_covariances(2, 1)",
+                    advice="Here X holds whole numbers. Are the means or the offsets stored in "
+                    "an array of its type?",
+                ),
+                written(
                     "weights that do not sum to 1",
                     [[0.3], [1.8], [0.3]],
-                    [4.0, 1.5],
+                    [4.0, 0.6],
                     [[-0.2], [1.1]],
                     "np.array([[[1.4]], [[0.8]]])",
+                    advice="Only the ratios of the weights matter, and one may exceed 1. Use "
+                    "them as they are given.",
                 ),
                 # The smallest densities, near 1e-60, are far from underflow.
                 written(
@@ -136,6 +154,8 @@ TASK = Task(
                     [[0.1], [0.3]],
                     "unit_covariances(2, 1)",
                     atol=0,
+                    advice="Here the densities are tiny, but their ratios are not. Is there a "
+                    "floor on a density or on the denominator, or a small number added?",
                 ),
                 written(
                     "tiny responsibilities",
@@ -144,9 +164,30 @@ TASK = Task(
                     [[0.0], [9.0]],
                     "unit_covariances(2, 1)",
                     atol=0,
+                    advice="A weight or a responsibility may be tiny. Is it given a floor, or "
+                    "set to 0 below some threshold?",
                 ),
-                generated("widths of a millionth", 3, 2, 2, 7, ", scale=1e-6"),
-                generated("widths of a million", 3, 2, 4, 8, ", scale=1e6"),
+                generated(
+                    "widths of a millionth",
+                    3,
+                    2,
+                    2,
+                    7,
+                    ", scale=1e-6",
+                    advice="Only tiny widths go wrong. Is a small number added to C, or a "
+                    "density capped?",
+                ),
+                generated(
+                    "widths of a million",
+                    3,
+                    2,
+                    4,
+                    8,
+                    ", scale=1e6",
+                    advice="Wide components have tiny densities. Is there a floor, or a small "
+                    "number added?",
+                ),
+                generated("two of everything", 2, 2, 2, 22, hidden=True),
                 generated("one of everything", 1, 1, 1, 25, hidden=True),
                 generated("small widths", 1, 4, 3, 26, ", scale=1e-5", hidden=True),
                 written(
@@ -363,4 +404,28 @@ TASK.slip(
     "-chi2 / 2",
     "-chi2",
     "The exponent of your densities lacks its factor 1/2.",
+)
+TASK.slip(
+    "return inside the loop",
+    loops,
+    "    return p / p",
+    "        return p / p",
+    "Only the first component is filled in. Is your `return` indented inside the loop?",
+)
+TASK.slip(
+    "normalised inside the loop",
+    loops,
+    "    return p / p.sum(axis=0)",
+    "        p /= p.sum(axis=0)\n    return p",
+    "You normalise after each component. Do it once, when all the numerators are known.",
+)
+share(
+    "floor division",
+    new="p // p.sum(axis=0)",
+    advice="Your shares are rounded down. Look for // where / is meant.",
+)
+share(
+    "small shares dropped",
+    new="np.where(p > 1e-4 * p.sum(axis=0), p / p.sum(axis=0), 0)",
+    advice="Small responsibilities are set to 0. Keep them, however small.",
 )

@@ -21,17 +21,17 @@ def random_inputs(D, seed, scale=1.0):
 Density = partial(Case, atol=0)
 
 
-def arrays(claim, x, mu, C, hidden=False):
+def arrays(claim, x, mu, C, **options):
     code = f"x, mu = np.array({x}), np.array({mu})\nC = np.array({C})\nGaussian_pdf(x, mu, C)"
-    return Density(claim, code, hidden=hidden)
+    return Density(claim, code, **options)
 
 
-def lists(claim, x, mu, C, hidden=False):
-    return Density(claim, f"Gaussian_pdf({x}, {mu}, {C})", hidden=hidden)
+def lists(claim, x, mu, C, **options):
+    return Density(claim, f"Gaussian_pdf({x}, {mu}, {C})", **options)
 
 
-def generated(claim, arguments, hidden=False):
-    return Density(claim, f"Gaussian_pdf(*random_inputs({arguments}))", hidden=hidden)
+def generated(claim, arguments, **options):
+    return Density(claim, f"Gaussian_pdf(*random_inputs({arguments}))", **options)
 
 
 UNIT = [[1, 0], [0, 1]]
@@ -49,36 +49,51 @@ TASK = Task(
         "determinant and by one root of 2 pi for each dimension.",
     ],
     properties=[
+        # These Gaussians are wide, so that a small number added to C costs only the last property.
         Property(
             "is right for uncorrelated variables",
             [
-                arrays("one dimension", [1.9], [0.6], [[2.3]]),
-                arrays("the peak, in one dimension", [-0.7], [-0.7], [[0.3]]),
-                arrays("two dimensions", [0.4, -1.1], [1.2, 0.3], [[1.7, 0.0], [0.0, 0.6]]),
+                arrays("one dimension", [4.9], [1.6], [[7.3]]),
+                arrays("the peak, in one dimension", [-0.7], [-0.7], [[3.1]]),
+                arrays("two dimensions", [1.4, -3.1], [3.2, 0.3], [[8.7, 0.0], [0.0, 5.6]]),
                 arrays(
                     "three dimensions",
-                    [0.5, 2.1, -1.4],
+                    [1.5, 4.1, -3.4],
                     [-0.3, 1.2, 0.2],
-                    [[0.8, 0.0, 0.0], [0.0, 2.9, 0.0], [0.0, 0.0, 1.3]],
+                    [[4.8, 0.0, 0.0], [0.0, 12.9, 0.0], [0.0, 0.0, 7.3]],
                 ),
-                arrays("one dimension", [-2.2], [0.9], [[3.7]], hidden=True),
-                arrays("two dimensions", [2.6, 0.2], [1.5, 0.9], [[0.7, 0], [0, 4.1]], hidden=True),
+                arrays("one dimension", [-2.2], [0.9], [[5.7]], hidden=True),
+                arrays("two dimensions", [4.6, 0.2], [1.5, 1.9], [[6.7, 0], [0, 4.1]], hidden=True),
             ],
         ),
         Property(
             "is right for correlated variables",
             [
-                arrays("a positive correlation", [1.3, 0.4], [0.2, -0.5], [[2.0, 0.9], [0.9, 1.1]]),
-                arrays("a negative one", [-0.6, 1.7], [0.8, 0.9], [[1.4, -0.7], [-0.7, 2.6]]),
-                generated("three dimensions", "3, seed=1"),
-                generated("twelve dimensions", "12, seed=2"),
-                generated("two dimensions", "2, seed=11", hidden=True),
-                generated("seven dimensions", "7, seed=12", hidden=True),
+                arrays("positive correlation", [3.3, 1.4], [0.2, -0.5], [[9.0, 3.9], [3.9, 6.1]]),
+                arrays("anticorrelation", [-1.6, 3.7], [0.8, 1.9], [[7.4, -3.7], [-3.7, 12.6]]),
+                generated("three dimensions", "3, seed=1, scale=20"),
+                generated(
+                    "twelve dimensions",
+                    "12, seed=2, scale=20",
+                    advice="Up to three dimensions are right, and twelve are not. Is D limited "
+                    "anywhere?",
+                ),
+                generated("two dimensions", "2, seed=11, scale=20", hidden=True),
+                generated("seven dimensions", "7, seed=12, scale=20", hidden=True),
             ],
         ),
         Property(
             "handles lists, tails and any scale, and changes no argument",
             [
+                arrays("a tilted Gaussian", [1.3, 0.4], [0.2, -0.5], [[0.8, 0.3], [0.3, 0.4]]),
+                Density(
+                    "a second call, with another correlation",
+                    "x, mu = np.array([0.9, -0.2]), np.array([0.1, 0.5])\n"
+                    "Gaussian_pdf(x, mu, np.array([[1.3, 0.4], [0.4, 0.7]]))\n"
+                    "Gaussian_pdf(x, mu, np.array([[1.3, -0.6], [-0.6, 0.7]]))",
+                    advice="The second call is wrong. Does your function keep anything from one "
+                    "call to the next?",
+                ),
                 lists("the peak of the standard Gaussian", [0], [0], [[1]]),
                 lists("a shifted peak", [1], [1], [[1]]),
                 lists("a wider peak", [0], [0], [[2]]),
@@ -90,10 +105,45 @@ TASK = Task(
                 lists("whole numbers, correlated", [0, 0], [1, 0], [[4, 1], [1, 1]]),
                 lists("whole numbers, anticorrelated", [0, 0], [1, 0], [[4, -1], [-1, 1]]),
                 lists("three lists", [1, 0, -1], [1, 2, 3], [[4, -1, 0], [-1, 1, 0], [0, 0, 2]]),
-                arrays("a whole x and a fractional mean", [2, -1], [0.5, 0.25], [[3, 1], [1, 2]]),
+                arrays(
+                    "a whole x and a fractional mean",
+                    [2, -1],
+                    [1.5, -2.25],
+                    [[3, 1], [1, 2]],
+                    advice="Here x and C hold whole numbers. Is a fraction stored in an array of "
+                    "their type?",
+                ),
                 arrays("a narrow ridge", [0.9, 1.1], [0.1, 0.2], [[1.0, 0.999], [0.999, 1.0]]),
-                arrays("twenty sigma out", [30.5], [0.3], [[2.25]]),
-                generated("widths of a millionth", "3, seed=3, scale=1e-6"),
+                arrays(
+                    "twenty sigma out",
+                    [30.5],
+                    [0.3],
+                    [[2.25]],
+                    advice="Only the far tail goes wrong. Is the exponent clipped, or the "
+                    "density given a floor?",
+                ),
+                arrays(
+                    "a density above 1",
+                    [0.52],
+                    [0.5],
+                    [[0.003]],
+                    advice="Unlike a probability, a density may exceed 1. Is it capped, or C "
+                    "given a floor?",
+                ),
+                arrays(
+                    "very unequal widths",
+                    [0.02, 70.0],
+                    [0.01, 5.0],
+                    [[1e-4, 0], [0, 1e4]],
+                    advice="One variance is tiny beside the other. Does a cut-off, as in a "
+                    "pseudo-inverse, drop it?",
+                ),
+                generated(
+                    "widths of a millionth",
+                    "3, seed=3, scale=1e-6",
+                    advice="Only tiny widths go wrong. Is there a floor or a threshold on C or "
+                    "its determinant? In small units both are rightly tiny.",
+                ),
                 generated("widths of a million", "3, seed=4, scale=1e6"),
                 lists("lists", [3, -2], [1.5, 0.5], [[5, -2], [-2, 3]], hidden=True),
                 arrays("a far tail", [-9.0, 14.0], [1.0, 0.5], [[1, 0.3], [0.3, 1]], hidden=True),
@@ -282,6 +332,52 @@ TASK.slip(
     "C = np.asarray(C)",
     "C = C + 1e-6 * np.eye(len(C))",
     "A small number added to C spoils narrow Gaussians. Use C as it is given.",
+)
+powers(
+    "negative integer division",
+    new="(2 * np.pi) ** -(-D // 2)",
+    advice="For odd D your power of 2 pi is rounded. Look for // where / is meant.",
+)
+powers(
+    "brackets missing in front",
+    new="1 / (2 * np.pi ** (-D / 2))",
+    advice="The power applies to pi alone. Put 2 pi in brackets.",
+)
+powers(
+    "brackets missing in the power",
+    new="(2 * np.pi) ** D / 2",
+    advice="You raise 2 pi to D and then halve it. Put D / 2 in brackets.",
+)
+powers(
+    "brackets missing in the negative power",
+    new="2 * (2 * np.pi) ** D",
+    advice="You raise 2 pi to -D and then halve it. Put -D / 2 in brackets.",
+)
+powers(
+    "times for a power",
+    new="1 / ((2 * np.pi) * (-D / 2))",
+    advice="You multiply 2 pi by -D/2. A power is **, not *.",
+)
+volume(
+    "determinant halved",
+    new="np.linalg.det(C) / 2",
+    advice="You halve the determinant. A root is ** 0.5: * 0.5 and ** 1 / 2 both halve.",
+)
+result(
+    "exponent rounded down",
+    new="np.exp(-chi2 // 2) / norm",
+    advice="Your exponent is rounded down. Look for // where / is meant.",
+)
+result(
+    "multiplied by the normalisation",
+    new="np.exp(-chi2 / 2) * norm",
+    advice="You multiply by the normalisation. Its powers are negative.",
+)
+result(
+    "no inverse and no root",
+    new="np.exp(-(d @ C @ d) / 2) / norm / np.sqrt(np.linalg.det(C))",
+    advice="Two things: the exponent needs the inverse of C, and the determinant needs its "
+    "square root.",
 )
 
 

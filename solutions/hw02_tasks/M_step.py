@@ -22,64 +22,109 @@ def thousand_points():
 '''
 
 
-def cases(part):
-    """Return the same inputs for each result, so that a slip in one costs only its own points."""
+def written(claim, X, p, **options):
+    return Case(claim, f"X = np.array({X})\np = np.array({p})\nM_step(X, p)", **options)
 
-    def written(claim, X, p, **options):
-        code = f"X = np.array({X})\np = np.array({p})\nM_step(X, p)"
-        return Case(claim, code, only=[part], **options)
 
-    def generated(claim, N, K, D, seed, extra="", **options):
-        code = f"M_step(*shared_points(N={N}, K={K}, D={D}, seed={seed}{extra}))"
-        return Case(claim, code, only=[part], **options)
+def generated(claim, N, K, D, seed, scale=10, **options):
+    code = f"M_step(*shared_points(N={N}, K={K}, D={D}, seed={seed}, scale={scale}))"
+    return Case(claim, code, **options)
 
-    ordinary = [
-        written(
-            "three points on a line", [[0.5], [2.0], [4.1]], [[0.9, 0.6, 0.2], [0.1, 0.4, 0.8]]
+
+def ordinary(part):
+    """Return the same inputs for each result, so that a slip in one spares the others' points."""
+    # The points are spread widely, so that a small number added to C costs only the last property.
+    by_hand, drawn = partial(written, only=[part]), partial(generated, only=[part])
+    return [
+        by_hand(
+            "three points on a line", [[0.5], [4.0], [9.1]], [[0.9, 0.6, 0.2], [0.1, 0.4, 0.8]]
         ),
-        generated("five points in a plane", 5, 3, 2, 1),
-        generated("as many points as components and dimensions", 3, 3, 3, 2),
-        generated("one component", 4, 1, 2, 3),
-        Case(
-            "five points shared equally",
-            "M_step(np.linspace(-1, 1, 5)[:, None], np.full((4, 5), 0.25))",
-            only=[part],
+        drawn("five points in a plane", 5, 3, 2, 1),
+        drawn(
+            "as many points as components and dimensions",
+            3,
+            3,
+            3,
+            2,
+            advice="Here N, K and D are equal, so the shapes cannot tell the axes apart. p always "
+            "has a row for each component, and X a row for each point.",
         ),
-        Case("1,000 points in five dimensions", "M_step(*thousand_points())", only=[part]),
-        written(
-            "a component with very little weight",
-            [[1.3], [-0.6], [2.9]],
-            [[0.9995, 0.9999, 0.9997], [0.0005, 0.0001, 0.0003]],
-        ),
-        generated("two of everything", 2, 2, 2, 11, hidden=True),
-        generated("211 points in space", 211, 2, 3, 12, hidden=True),
-        written(
-            "a light component",
-            [[-2.2], [0.7], [1.6], [5.3]],
-            [[0.0002, 0.0004, 0.0001, 0.0006], [0.9998, 0.9996, 0.9999, 0.9994]],
-            hidden=True,
-        ),
-    ]
-    if part == "w":
-        return ordinary
-    return ordinary + [
-        written(
-            "whole numbers, each in just one component",
-            [[1, 4], [2, -1], [6, 3], [7, 7], [3, 2]],
-            [[1.0, 1.0, 0.0, 0.0, 1.0], [0.0, 0.0, 1.0, 1.0, 0.0]],
-        ),
-        generated("a single point", 1, 2, 1, 4),
-        generated("more components than points", 3, 6, 2, 5),
-        generated("widths of a millionth", 6, 2, 2, 6, ", scale=1e-6", atol=0),
-        written(
-            "whole numbers",
-            [[3], [-4], [8]],
-            [[0.7, 0.15, 0.4], [0.3, 0.85, 0.6]],
-            hidden=True,
-        ),
-        generated("one small component", 7, 1, 2, 13, ", scale=1e-5", atol=0, hidden=True),
+        drawn("one component", 4, 1, 2, 3),
+        drawn("two of everything", 2, 2, 2, 11, scale=100, hidden=True),
+        drawn("53 points in space", 53, 2, 3, 12, hidden=True),
     ]
 
+
+def published(only):
+    equal = "M_step(np.linspace(-1, 1, 5)[:, None], np.full((4, 5), 0.25))"
+    return [
+        Case("1,000 points in five dimensions", "M_step(*thousand_points())", only=only),
+        Case("five points shared equally", equal, only=only),
+    ]
+
+
+def light(only):
+    return written(
+        "a component with very little weight",
+        [[1.3], [-0.6], [2.9]],
+        [[0.9995, 0.99999, 0.9997], [0.0005, 0.00001, 0.0003]],
+        only=only,
+        advice="A component may hold far less than one point. Is its total given a floor, or are "
+        "small shares dropped?",
+    )
+
+
+SHAPES = ["mu", "C"]
+SPECIAL = [
+    generated("four points close together", 4, 2, 2, 7, scale=0.3, only=SHAPES),
+    light(SHAPES),
+    *published(SHAPES),
+    written(
+        "whole numbers, each in just one component",
+        [[1, 4], [2, -1], [6, 3], [7, 7], [3, 2]],
+        [[1.0, 1.0, 0.0, 0.0, 1.0], [0.0, 0.0, 1.0, 1.0, 0.0]],
+        only=SHAPES,
+    ),
+    generated(
+        "a single point",
+        1,
+        2,
+        1,
+        4,
+        scale=1,
+        only=SHAPES,
+        advice="A single point is its own mean, and its covariance is 0. Is there a floor on the "
+        "variances?",
+    ),
+    generated("more components than points", 3, 6, 2, 5, only=SHAPES),
+    generated(
+        "widths of a millionth",
+        6,
+        2,
+        2,
+        6,
+        scale=1e-6,
+        only=SHAPES,
+        atol=0,
+        advice="Only tiny widths go wrong. Is there a floor on the variances, or a small number "
+        "added?",
+    ),
+    written(
+        "a light component",
+        [[-2.2], [0.7], [1.6], [5.3]],
+        [[0.0002, 0.0004, 0.0001, 0.0006], [0.9998, 0.9996, 0.9999, 0.9994]],
+        only=SHAPES,
+        hidden=True,
+    ),
+    written(
+        "whole numbers",
+        [[3], [-4], [8]],
+        [[0.7, 0.15, 0.4], [0.3, 0.85, 0.6]],
+        only=SHAPES,
+        hidden=True,
+    ),
+    generated("one small component", 7, 1, 2, 13, scale=1e-5, only=SHAPES, atol=0, hidden=True),
+]
 
 TASK = Task(
     "M_step",
@@ -94,9 +139,14 @@ TASK = Task(
         "product of each point's offset from that mean with itself, over the total.",
     ],
     properties=[
-        Property("finds the weights and changes no argument", cases("w"), keeps_arguments=True),
-        Property("finds the means", cases("mu")),
-        Property("finds the covariances", cases("C")),
+        Property("finds the weights", [*ordinary("w"), *published(["w"]), light(["w"])]),
+        Property("finds the means", ordinary("mu")),
+        Property("finds the covariances", ordinary("C")),
+        Property(
+            "handles special sizes and scales, and changes no argument",
+            SPECIAL,
+            keeps_arguments=True,
+        ),
     ],
 )
 
@@ -234,7 +284,7 @@ spread(
 spread(
     "one subtracted",
     new="(p[k] * d.T) @ d / (totals[k] - 1)",
-    advice="You subtract 1 in the denominator, as for a sample variance. Here nothing is.",
+    advice="You subtract 1 in the denominator, as for a sample variance. Divide by the total.",
 )
 spread(
     "np.cov's correction",
@@ -313,4 +363,35 @@ TASK.slip(
     "return w, mu, C",
     "p /= totals[:, None]\n    return w, mu, C",
     "The caller's p is overwritten by /=. Put the normalised rows in a new array.",
+)
+TASK.slip(
+    "return inside the loop",
+    by_component,
+    "    return w, mu, C",
+    "        return w, mu, C",
+    "Only the first covariance is filled in. Is your `return` indented inside the loop?",
+)
+TASK.slip(
+    "return inside the loop of lists",
+    loops,
+    "    return [w, mu, C]",
+    "        return [w, mu, C]",
+    "Only the first component is returned. Is your `return` indented inside the loop?",
+)
+weight(
+    "floor division",
+    new="w = totals // N",
+    advice="Your weights are rounded down. Look for // where / is meant.",
+)
+centre(
+    "means subtracted in turn",
+    new="X - mu[: k + 1].sum(axis=0)",
+    advice="Each mean is subtracted on top of the earlier ones, as by -=. Start from X for each k.",
+)
+TASK.slip(
+    "floor on the totals",
+    by_component,
+    "w = totals / N",
+    "w = totals / N\n    totals = np.maximum(totals, 1)",
+    "A component's total is raised to at least 1. It may be less: divide by it as it is.",
 )

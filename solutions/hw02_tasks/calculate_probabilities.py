@@ -41,7 +41,8 @@ def space(claim, p, A, B, **options):
 
 
 def ordinary(only):
-    case, small = partial(Case, only=only), partial(space, only=only)
+    # Three decimals are enough here, so that a loss of precision costs only the last property.
+    case, small = partial(Case, only=only, atol=6e-4), partial(space, only=only, atol=6e-4)
     return [
         small("five unequal outcomes", "np.array([11, 29, 41, 13, 34]) / 128", "11100", "01110"),
         small(
@@ -82,13 +83,47 @@ TASK = Task(
         Property(
             "handles special events and changes no argument",
             [
-                space("a single outcome", "np.array([1.0])", "1", "1"),
-                space("events with nothing in common", UNEVEN, "1000", "0110"),
+                space(
+                    "unlikely events, to every digit",
+                    "np.array([2113, 9701, 3889, 2**20 - 15703]) / 2**20",
+                    "1100",
+                    "0110",
+                ),
+                Case(
+                    "the same events with other probabilities",
+                    f'p, A, B = {UNEVEN}, mask("1100"), mask("0111")\n'
+                    "calculate_probabilities(p, A, B)\ncalculate_probabilities(p[::-1], A, B)",
+                    advice="The second call is wrong. Does your function keep anything from one "
+                    "call to the next?",
+                ),
+                space(
+                    "a single outcome",
+                    "np.array([1.0])",
+                    "1",
+                    "1",
+                    advice="With one outcome, all five results are exactly 1. Is a value capped, "
+                    "or the outcome skipped?",
+                ),
+                space(
+                    "events with nothing in common",
+                    UNEVEN,
+                    "1000",
+                    "0110",
+                    advice="Disjoint events have joint and conditional probabilities of 0. Only "
+                    "the given event's probability belongs in a denominator or a guard.",
+                ),
                 space("A lies inside B", UNEVEN, "0010", "0111"),
                 space("B lies inside A", UNEVEN, "1101", "1001"),
                 space("the same event twice", UNEVEN, "1010", "1010"),
                 space("A is certain", UNEVEN, "1111", "0101"),
-                space("tied outcomes", "np.array([3, 3, 3, 7, 7, 9]) / 32", "110101", "011011"),
+                space(
+                    "tied outcomes",
+                    "np.array([3, 3, 3, 7, 7, 9]) / 32",
+                    "110101",
+                    "011011",
+                    advice="Outcomes with equal probabilities are still separate outcomes. Does "
+                    "a set or np.unique merge them?",
+                ),
                 space("an impossible outcome", "np.array([0, 5, 9, 18]) / 32", "1110", "1011"),
                 space(
                     "events as rare as a few in a billion",
@@ -96,7 +131,10 @@ TASK = Task(
                     "1100",
                     "0110",
                     atol=0,
+                    advice="Only tiny probabilities go wrong. Look for a small number added to a "
+                    "denominator, a threshold, or rounding.",
                 ),
+                Case("257 outcomes", "calculate_probabilities(*random_space(257, 9))", **HIDDEN),
                 space("disjoint events", OTHER, "01001", "10100", **HIDDEN),
                 space("B inside a certain A", OTHER, "11111", "01010", **HIDDEN),
                 space("A inside B", OTHER, "10010", "10111", **HIDDEN),
@@ -302,6 +340,37 @@ TASK.slip(
     "range(1, len(p))",
     "The first outcome is left out. Indices start at 0.",
 )
+TASK.slip(
+    "return inside the loop",
+    loop,
+    "    return [a, b, both, both / b, both / a]",
+    "        return [a, b, both, np.divide(both, b), np.divide(both, a)]",
+    "Only the first outcome is counted. Is your `return` indented inside the loop?",
+)
+result(
+    "floor division",
+    new="PA, PB, PAB, PAB // PB, PAB // PA",
+    advice="Your conditional probabilities are rounded down. Look for // where / is meant.",
+)
+result(
+    "NaN for disjoint events",
+    new="PA, PB, PAB, PAB / PB if PAB else np.nan, PAB / PA if PAB else np.nan",
+    advice="Disjoint events have conditional probabilities of 0, not NaN. Is P(A and B) in a "
+    "guard or a denominator?",
+)
+TASK.slip(
+    "equal probabilities merged",
+    masks,
+    "np.sum(p[A])\n    PB = np.sum(p[B])\n    PAB = np.sum(p[A & B])",
+    "sum(set(p[A]))\n    PB = sum(set(p[B]))\n    PAB = sum(set(p[A & B]))",
+    "Outcomes with equal probabilities are counted once, as in a set. Each counts by itself.",
+)
+for epsilon in "1e-6", "1e-8":
+    result(
+        f"{epsilon} added",
+        new=f"PA, PB, PAB, PAB / (PB + {epsilon}), PAB / (PA + {epsilon})",
+        advice="A small number added to a denominator spoils rare events. Divide without it.",
+    )
 
 
 @TASK.mistake("You count outcomes as if they were equally likely. Weight each one by p.")

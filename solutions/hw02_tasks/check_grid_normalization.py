@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 from scipy import integrate
+from scipy.stats import norm
 
 from mlcourse.authoring.tasks import Case, Property, Task
 
@@ -39,6 +40,21 @@ def on_blobs(column, limits):
     return sweep(claim, f'blobs()["{column}"].to_numpy(), 0.1', limits, (5, 10, 20, 100))
 
 
+def converges(claim, mean, xlo, xhi, hidden=False):
+    """Return a case on one unit Gaussian that any sound rule passes."""
+    ngrid = 12
+    # Rectangles in place of trapezoids err by less than one step times the peak's height.
+    error = (xhi - xlo) / (ngrid - 1) * norm.pdf(0)
+    return grid(
+        claim,
+        f"[{mean}], 1.0",
+        f"{xlo}, {xhi}, {ngrid}",
+        expected=norm.cdf(xhi, mean) - norm.cdf(xlo, mean),
+        atol=math.ceil(1e4 * error) / 1e4,
+        hidden=hidden,
+    )
+
+
 FEW = "[0.3, 1.1, 2.6], 0.7"
 OTHERS = "[-4.2, -3.1, -2.9, -0.4], 0.45"
 
@@ -58,7 +74,13 @@ TASK = Task(
             "integrates a density that lies within the limits",
             [
                 grid("a coarse grid", FEW, "-5.5, 9.0, 7"),
-                grid("a fine grid", FEW, "-5.5, 9.0, 60"),
+                grid(
+                    "a fine grid",
+                    FEW,
+                    "-5.5, 9.0, 24",
+                    advice="A coarse grid is right, and this finer one is not. Return the "
+                    "integral as it comes out, however close to 1.",
+                ),
                 grid("a narrow peak, with densities above 1", "[0.52], 0.04", "0.1, 0.9, 8"),
                 grid("negative samples", OTHERS, "-8.5, 3.25, 11", hidden=True),
                 grid("a narrow pair", "[7.03, 7.1], 0.03", "6.7, 7.4, 9", hidden=True),
@@ -71,16 +93,56 @@ TASK = Task(
                 grid("limits that cut through the density", FEW, "-0.4, 1.7, 5"),
                 grid("whole numbers as limits", FEW, "-1, 2, 6"),
                 grid("a tail that holds little probability", "[0.0], 1.0", "6.0, 7.5, 4", atol=0),
-                grid("another kernel", '[0.3, 1.1, 2.6], 0.9, "epanechnikov"', "0.1, 4.0, 8"),
+                grid(
+                    "another kernel",
+                    '[0.3, 1.1, 2.6], 0.9, "epanechnikov"',
+                    "0.1, 4.0, 8",
+                    advice="This fit's kernel is not Gaussian. Take the density from "
+                    "fit.score_samples.",
+                ),
+                grid(
+                    "negative limits",
+                    "[-2.3, -1.2], 0.6",
+                    "-2.75, -0.5, 4",
+                    advice="Here both limits are negative. The width is still xhi - xlo, with no "
+                    "absolute values.",
+                ),
+                grid(
+                    "the same grid on another fit",
+                    "[0.8, 1.4], 0.5",
+                    "-0.4, 1.7, 5",
+                    advice="This grid was right with an earlier fit. Does your function keep "
+                    "anything from one call to the next?",
+                ),
                 sweep("grids of 3 to 14 points", FEW, "0.1, 1.0", "range(3, 15)"),
-                grid("301 points", FEW, "0.6, 9.5, 301"),
                 on_blobs("x0", "0, 15"),
+                sweep("part of the density", OTHERS, "-3, 0", "range(2, 8)", hidden=True),
+                grid("a far tail", "[1.0], 0.5", "-2.9, -2.2, 3", atol=0, hidden=True),
+                grid("another kernel", '[0.2, 0.9], 0.6, "linear"', "0.35, 1.8, 9", hidden=True),
+            ],
+        ),
+        Property(
+            "comes close to a known integral",
+            [
+                converges("the middle of a Gaussian", 3.4, 2.5, 4.6),
+                converges("one flank of a Gaussian", -2.0, -1.7, -0.9),
+                converges("another part of a Gaussian", 5.0, 3.9, 5.2, hidden=True),
+            ],
+        ),
+        # score_samples takes half a millisecond a call, and a right answer may make one per point.
+        Property(
+            "integrates the blobs, and on fine grids",
+            [
                 on_blobs("x1", "-4, 12"),
                 on_blobs("x2", "2, 18"),
-                sweep("part of the density", OTHERS, "-3, 0", "range(2, 12)", hidden=True),
-                grid("a far tail", "[1.0], 0.5", "-2.9, -2.2, 3", atol=0, hidden=True),
-                grid("a fine grid", '[0.2, 0.9], 0.6, "linear"', "0.35, 1.8, 257", hidden=True),
+                grid(
+                    "1,201 points",
+                    "[0.3, 1.1, 2.6], 0.02",
+                    "0.29, 30.5, 1201",
+                    advice="This grid has many points. Is there a limit on ngrid?",
+                ),
             ],
+            practice=True,
         ),
     ],
 )
@@ -248,6 +310,48 @@ area(
     "grid as a column",
     new="np.trapezoid(y, x.reshape(-1, 1))",
     advice="np.trapezoid gets the grid as a column. Only score_samples wants it that way.",
+)
+area(
+    "ends left out",
+    new="y[1:-1].sum() * (x[1] - x[0])",
+    advice="The two end points are left out. In the trapezoid rule they count half.",
+)
+area(
+    "heights not averaged",
+    new="2 * np.trapezoid(y, x)",
+    advice="Your result is twice too large. A trapezoid's height is the mean of its two sides.",
+)
+area(
+    "floor division",
+    new="np.trapezoid(y, dx=(xhi - xlo) // (ngrid - 1))",
+    advice="Your spacing is rounded down. Look for // where / is meant.",
+)
+area(
+    "return inside the loop",
+    new="np.trapezoid(y[:2], x[:2])",
+    advice="Only the first trapezoid counts. Is your `return` indented inside the loop?",
+)
+area(
+    "total overwritten",
+    new="np.trapezoid(y[-2:], x[-2:])",
+    advice="Only the last trapezoid counts. Add each one to the total.",
+)
+points(
+    "limits cut to whole numbers",
+    new="np.linspace(int(xlo), int(xhi), ngrid)",
+    advice="The limits lose their fractions. Use them as they are given.",
+)
+TASK.slip(
+    "fitted again",
+    trapezoid,
+    "    y = np.exp(",
+    "    fit = type(fit)(bandwidth=0.1).fit(np.asarray(fit.tree_.data))\n    y = np.exp(",
+    "You use a bandwidth of 0.1, whatever the fit's own is. Use `fit` as it is given.",
+)
+area(
+    "snapped to one",
+    new="1 if abs(np.trapezoid(y, x) - 1) < 1e-3 else np.trapezoid(y, x)",
+    advice="A result close to 1 is replaced by 1. Return the integral as it comes out.",
 )
 
 

@@ -83,14 +83,59 @@ TASK = Task(
                     "inside the function, and take your points from it.",
                 ),
                 box("five points on a line", [-1.5], [2.25], "5"),
+                box(
+                    "as many points on another line",
+                    [-0.4],
+                    [1.7],
+                    "5",
+                    advice="The first box was right, and this one is not. Does your function "
+                    "keep its points from one call to the next, or round the box's size?",
+                ),
                 box("a single point", [0.4], [1.1], "1"),
-                box("densities above 1", [-0.9], [-0.4], "20", ", bandwidth=0.05"),
+                box(
+                    "densities above 1",
+                    [1.45],
+                    [1.75],
+                    "20",
+                    ", bandwidth=0.03",
+                    advice="Unlike a probability, a density may exceed 1. Is it capped?",
+                ),
                 box("a rectangle", [-1.5, 0.2], [2.25, 1.4], "5"),
                 box("as many points as dimensions", [-1.0, -2.5, 0.3], [1.7, 0.6, 1.1], "3"),
-                box("five dimensions", [-1.1, -0.5, -2.0, 0.1, -1.4], [1, 2, 0.5, 1.3, 2], "40"),
+                box(
+                    "five dimensions",
+                    [-1.1, -0.5, -2.0, 0.1, -1.4],
+                    [1, 2, 0.5, 1.3, 2],
+                    "40",
+                    advice="Up to three dimensions are right, and five are not. Do the points "
+                    "and the volume use every axis?",
+                ),
+                box(
+                    "negative limits",
+                    [-2.5, -1.9],
+                    [-0.3, -0.6],
+                    "4",
+                    advice="Here all the limits are negative. Each side is still xhi - xlo, with "
+                    "no absolute values.",
+                ),
                 box("a kernel that ends", [-3.0, -3.5], [2.5, 3.0], "30", ', kernel="linear"'),
-                box("a box in the tail", [6.0, 1.0], [6.5, 2.5], "4", atol=0),
-                box("1,201 points", [-4.5, -3.0], [5.0, 4.0], "1201"),
+                box(
+                    "a box in the tail",
+                    [6.0, 1.0],
+                    [6.5, 2.5],
+                    "4",
+                    atol=0,
+                    advice="Only tiny densities go wrong. Look for a floor, a small number "
+                    "added, or rounding.",
+                ),
+                box(
+                    "1,201 points",
+                    [-4.5, -3.0],
+                    [5.0, 4.0],
+                    "1201",
+                    advice="A few points are right, and many are not. Is there a limit on nmc, "
+                    "or are they drawn in batches?",
+                ),
                 box("a line", [-2.7], [-0.2], "37", hidden=True),
                 box("a rectangle", [-2.2, -1.3], [0.4, 3.1], "2", hidden=True),
                 box("4-D", [-2.0, -1.2, 0.1, -0.7], [1.5, 0.9, 1.8, 2.4], "157", hidden=True),
@@ -109,7 +154,14 @@ TASK = Task(
             "follows seed, takes lists and changes no argument",
             [
                 box("another seed", [-1.5], [2.25], "5, seed=7"),
-                box("a seed of zero", [-1.5, 0.2], [2.25, 1.4], "5, seed=0"),
+                box(
+                    "a seed of zero",
+                    [-1.5, 0.2],
+                    [2.25, 1.4],
+                    "5, seed=0",
+                    advice="Zero is a seed like any other. Does `if seed` or `seed or` take it "
+                    "for a missing one?",
+                ),
                 box("lists as limits", [-0.5, -2.5], [1.75, 1.0], "6", lists=True),
                 box("whole numbers as limits", [-2, -1], [1, 3], "6"),
                 *(on_blobs(D, (10, 100)) for D in (1, 2, 3)),
@@ -120,7 +172,10 @@ TASK = Task(
         ),
         Property(
             "integrates the blobs with up to 10,000 points",
-            [on_blobs(D, (1000, 10_000)) for D in (1, 2, 3)],
+            [
+                *(on_blobs(D, (1000, 10_000)) for D in (1, 2, 3)),
+                box("12,007 points", [-4.5], [5.0], "12_007", advice="Is there a limit on nmc?"),
+            ],
             practice=True,
         ),
     ],
@@ -331,4 +386,30 @@ TASK.slip(
     "volume = np.prod(xhi - xlo)",
     "xhi -= xlo\n    volume = np.prod(xhi)",
     "The caller's xhi is overwritten by -=. Put the sides in a new array.",
+)
+size(
+    "volume cut to a whole number",
+    new="int(np.prod(xhi - xlo))",
+    advice="The volume loses its fraction. Keep it as a float.",
+)
+result(
+    "log density and no volume",
+    new="fit.score_samples(points).mean()",
+    advice="Two things: score_samples returns a logarithm, and the mean density is multiplied by "
+    "the box's volume.",
+)
+result(
+    "floor division",
+    new="volume * density.sum() // nmc",
+    advice="Your result is rounded down. Look for // where / is meant.",
+)
+result(
+    "return inside the loop",
+    new="volume * density[0] / nmc",
+    advice="Only the first point counts. Is your `return` indented inside the loop?",
+)
+result(
+    "total overwritten",
+    new="volume * density[-1] / nmc",
+    advice="Only the last point counts. Add each density to the total.",
 )

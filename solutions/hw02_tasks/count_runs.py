@@ -26,10 +26,33 @@ TASK = Task(
             "counts the runs of each length",
             [
                 Case("one run", "count_runs(np.array([0, 1, 1, 1, 0]))"),
+                Case(
+                    "a second call",
+                    "count_runs([0, 1, 1, 0])\ncount_runs([0, 1, 1, 0])",
+                    advice="The second call is wrong. Does your function keep anything from one "
+                    "call to the next? Make the tally inside it, not as a global or a "
+                    "default argument.",
+                ),
                 Case("lengths that recur", "count_runs(np.array([0, 1, 1, 0, 0, 1, 0, 1, 1, 0]))"),
                 Case("lengths with a gap", "count_runs(np.array([0, 1, 1, 1, 1, 0, 0, 1, 0, 0]))"),
-                Case("300 runs", "count_runs(np.array([0, 1, 1, 0] * 300))"),
-                Case("long runs", "count_runs(np.repeat([0, 1, 0, 1, 0], [2, 12, 1, 301, 3]))"),
+                Case(
+                    "300 runs",
+                    "count_runs(np.array([0, 1, 1, 0] * 300))",
+                    advice="A few runs are counted well, and many are not. Is a count capped, or "
+                    "kept in a small integer type?",
+                ),
+                Case(
+                    "long runs",
+                    "count_runs(np.repeat([0, 1, 0, 1, 0], [2, 12, 1, 301, 3]))",
+                    advice="Short runs are right, and long ones are not. Is a length capped, or "
+                    "kept in a small integer type?",
+                ),
+                Case(
+                    "a run of every length up to 24",
+                    "count_runs([x for length in range(1, 25) for x in [0] + [1] * length + [0]])",
+                    advice="A few lengths are counted well, and many are not. Return every "
+                    "length that occurs.",
+                ),
                 Hidden(
                     "seven runs",
                     "count_runs(np.repeat([0, 1] * 7 + [0], "
@@ -43,9 +66,23 @@ TASK = Task(
             [
                 Case("a run at the end", "count_runs([0, 1, 1])"),
                 Case("a run at the start", "count_runs([1, 1, 1, 0, 1, 0])"),
-                Case("runs at both ends", "count_runs([1, 1, 0, 1, 1, 0, 1, 1])"),
-                Case("a single success", "count_runs([1])"),
-                Case("nothing but successes", "count_runs([1, 1, 1, 1, 1])"),
+                Case(
+                    "runs at both ends",
+                    "count_runs([1, 1, 0, 1, 1, 0, 1, 1])",
+                    advice="Each end is right by itself, but not both together. The sequence "
+                    "does not wrap around, and the last run adds to its tally like any "
+                    "other.",
+                ),
+                Case(
+                    "a single success",
+                    "count_runs([1])",
+                    advice="A sequence with no failure in it is one run, as long as the sequence.",
+                ),
+                Case(
+                    "nothing but successes",
+                    "count_runs([1, 1, 1, 1, 1])",
+                    advice="A sequence with no failure in it is one run, as long as the sequence.",
+                ),
                 Case("the example", "count_runs([0, 1, 0, 1, 1, 0, 0, 0, 0, 1])"),
                 Case("the example, extended", "count_runs([0, 1, 0, 1, 1, 0, 0, 0, 0, 1, 1, 1])"),
                 Case("an array that ends in a run", "count_runs(np.array([1, 0, 1, 1]))"),
@@ -61,11 +98,22 @@ TASK = Task(
         Property(
             "takes any kind of sequence and leaves it unchanged",
             [
+                Case("a list of integers", "count_runs([0, 1, 0, 1, 1, 0])"),
                 Case("no successes", "count_runs([0, 0, 0])"),
                 Case("a single failure", "count_runs([0])"),
                 Case("no trials", "count_runs([])"),
-                Case("a list of booleans", "count_runs([False, True, True, False, True, False])"),
-                Case("an array of booleans", "count_runs(np.array([0, 1, 1, 0, 0, 1, 0]) == 1)"),
+                Case(
+                    "a list of booleans",
+                    "count_runs([False, True, True, False, True, False])",
+                    advice="0 and 1 work, but booleans do not. As text True is not '1', and "
+                    "np.diff of booleans has no sign. Convert them to integers.",
+                ),
+                Case(
+                    "an array of booleans",
+                    "count_runs(np.array([0, 1, 1, 0, 0, 1, 0]) == 1)",
+                    advice="0 and 1 work, but booleans do not. As text True is not '1', and "
+                    "np.diff of booleans has no sign. Convert them to integers.",
+                ),
                 Case("an array of integers", "count_runs(np.array([0, 1, 1, 0, 0, 1, 1, 0]))"),
                 Case("a long run of booleans", "count_runs(np.abs(np.arange(-9, 9)) < 7)"),
                 Hidden("an array with no successes", "count_runs(np.zeros(7, dtype=bool))"),
@@ -188,7 +236,7 @@ kept(
 kept(
     "compared by identity",
     new="if value is True]",
-    advice="No success is recognised here. `is` tells 1, True and NumPy's True apart.",
+    advice="No success is recognised. Do you test with `is True`? That is false for 1.",
 )
 
 tally = partial(TASK.slip, style=grouped, old="Counter(lengths)")
@@ -243,6 +291,20 @@ TASK.slip(
     "str(int(x))",
     "str(x)",
     "Booleans are not recognised. As text, True is not '1'.",
+)
+TASK.slip(
+    "return inside the loop",
+    loop,
+    "            run = 0\n",
+    "            run = 0\n        return counts\n",
+    "You stop after the first trial. Is your `return` indented inside the loop?",
+)
+TASK.slip(
+    "return after the first run",
+    loop,
+    "            run = 0\n",
+    "            return counts\n",
+    "You stop when the first run ends. Is your `return` indented inside the loop?",
 )
 
 

@@ -33,7 +33,13 @@ def ordinary(column):
             "x = scipy.stats.beta(0.9, 1.5).rvs(4, random_state=np.random.RandomState(123))\n"
             "empirical_cdf(x, 0.0, 1.0)",
         ),
-        case("some rows of the table for 2,503 samples", some("2503, seed=1", 313)),
+        case("eleven samples", "empirical_cdf(10 * samples(11, seed=3), -40.5, 90.5)"),
+        case(
+            "some rows of the table for 2,503 samples",
+            some("2503, seed=1", 313),
+            advice="Small tables are right, and this large one is not. Is there a limit on N, or a "
+            "step that is rounded?",
+        ),
         case("seven samples", "empirical_cdf(samples(7, seed=7), -5.5, 8.75)", hidden=True),
         case("some rows for 1,709 samples", some("1709, seed=8", 342), hidden=True),
     ]
@@ -43,6 +49,7 @@ def sizes(first, stop, hidden=False):
     return Case(
         f"y_cdf has N + 2 entries for every N from {first} to {stop - 1}",
         f"[len(empirical_cdf(samples(N, 2), -4.0, 9.0)[1]) - N for N in range({first}, {stop})]",
+        advice="For some N the length is wrong. Fix the number of entries, not the step.",
         hidden=hidden,
     )
 
@@ -64,22 +71,33 @@ TASK = Task(
         Property(
             "handles ties, lists and any size, and leaves x unchanged",
             [
+                Case("two samples", "empirical_cdf(np.array([1.7, -0.6]), -1.25, 2.5)"),
                 Case("one sample", "empirical_cdf(np.array([0.3]), -1.0, 2.0)"),
                 Case("a sorted list", "empirical_cdf([1, 2, 3, 4], 0, 5)"),
                 Case("an unsorted list", "empirical_cdf([4, 2, 1, 3], 0, 5)"),
                 Case("an unsorted array", "empirical_cdf(np.array([0.8, 0.1, 0.6]), 0, 1)"),
                 Case("tied samples", "empirical_cdf(np.array([2.5, 1.1, 2.5, 2.5, 0.7]), 0.2, 3)"),
                 Case("samples on both limits", "empirical_cdf(np.array([3.5, -1, 2]), -1.0, 3.5)"),
-                Case("whole samples", "empirical_cdf(np.array([10, -2, 9]), -2.5, 10.75)"),
+                Case(
+                    "whole numbers as samples, but not as limits",
+                    "empirical_cdf(np.array([10, -2, 9]), -2.5, 10.75)",
+                ),
                 Case("negative limits", "empirical_cdf([-3.2, -8.1], -9.5, -1.5)"),
-                Case("an upper limit of zero", "empirical_cdf([-0.3, -0.9], -2, 0)"),
+                Case(
+                    "an upper limit of zero",
+                    "empirical_cdf([-0.3, -0.9], -2, 0)",
+                    advice="A limit of 0 is a limit like any other. Does `or` or `if` take it "
+                    "for a missing one?",
+                ),
                 Case(
                     "tiny samples",
                     "empirical_cdf(np.array([3.1e-15, 1.2e-15]), 0.0, 5e-15)",
                     atol=0,
+                    advice="Only tiny samples go wrong. Look for rounding, or a tolerance that "
+                    "merges them.",
                 ),
                 sizes(1, 64),
-                Case("one whole sample", "empirical_cdf([7], 6.5, 7.25)", hidden=True),
+                Case("one whole number", "empirical_cdf([7], 6.5, 7.25)", hidden=True),
                 Case(
                     "ties, on the limits too",
                     "empirical_cdf(np.array([0.0, -4.0, -1.5, -4.0, -1.5, -0.2]), -4, 0)",
@@ -246,6 +264,26 @@ ys(
     new="np.arange(0, 1 + 1 / (N + 1), 1 / (N + 1))",
     advice="For some N you have an entry too many, as when rounding fools np.arange with a "
     "fractional step. Fix the number of entries, not the step.",
+)
+ys(
+    "floor division",
+    new="np.arange(N + 2) // (N + 1)",
+    advice="Your y_cdf is rounded down to 0 until the end. Look for // where / is meant.",
+)
+ys(
+    "brackets missing",
+    new="np.arange(N + 2) / N + 1",
+    advice="You divide by N and then add 1. Put N + 1 in brackets.",
+)
+ys(
+    "always six rows",
+    new="np.linspace(0, 1, 6)",
+    advice="Your y_cdf has six entries, whatever N is. It needs N + 2.",
+)
+order(
+    "sorted as text",
+    new="sorted(x, key=str)",
+    advice="The samples are sorted as text, in which 10 comes before 9. Sort the numbers.",
 )
 
 

@@ -23,19 +23,19 @@ def exact_chance(n, k, p):
     return chance[n]
 
 
-def estimate(claim, expts, n, k, p, hidden=False):
+def estimate(claim, expts, n, k, p, **options):
     """Return a case that allows all but the far tails of the binomial number of hits."""
     chance = exact_chance(n, k, p)
     hits = binom(expts, chance)
     low, high = hits.ppf(FALSE_ALARM / 2) / expts, hits.isf(FALSE_ALARM / 2) / expts
     atol = math.ceil(1e4 * max(chance - low, high - chance)) / 1e4
     code = f"run_prob(expts={expts}, n={n}, k={k}, p={p})"
-    return Case(claim, code, expected=chance, atol=atol, hidden=hidden)
+    return Case(claim, code, expected=chance, atol=atol, **options)
 
 
-def certain(claim, expts, n, k, p, hidden=False):
+def certain(claim, expts, n, k, p, **options):
     code = f"run_prob(expts={expts}, n={n}, k={k}, p={p})"
-    return Case(claim, code, expected=exact_chance(n, k, p), hidden=hidden)
+    return Case(claim, code, expected=exact_chance(n, k, p), **options)
 
 
 def bookkeeping(setting, seeds, sizes, hidden=False):
@@ -49,7 +49,7 @@ def bookkeeping(setting, seeds, sizes, hidden=False):
             "the same seed gives the same result",
             f"first = {results}\nagain = {results}\nfirst == again",
             advice="Two calls with one seed disagree. Make one generator from `seed` inside the "
-            "function, and take every draw from it. A seed of 0 is a seed too.",
+            "function, and take every draw from it.",
         ),
         case(
             "different seeds give different results",
@@ -66,12 +66,22 @@ def bookkeeping(setting, seeds, sizes, hidden=False):
         case(
             "the result is a whole number of experiments out of expts",
             f"hits = [m * run_prob(expts=m, {setting}) for m in {sizes}]\n"
-            "np.allclose(hits, np.round(hits), rtol=0, atol=1e-6)",
+            "np.allclose(hits, np.round(hits), rtol=1e-6, atol=1e-6)",
             advice="Run exactly `expts` experiments, and divide the number of hits by `expts`. Do "
             "not round the result.",
         ),
     ]
 
+
+# Two seeds agree on a batch of ten experiments with a chance below 0.18, and on ten with 4e-8.
+ZERO_SEED = Case(
+    "a seed of 0 repeats its own results, which differ from those of seed 1234",
+    "def results(seed):\n"
+    "    return [run_prob(m, n=8, k=7, p=0.9, seed=seed) for m in range(10, 101, 10)]\n"
+    "results(0) == results(0) != results(1234)",
+    expected=True,
+    advice="Zero is a seed like any other. Does `if seed` or `seed or` take it for a missing one?",
+)
 
 TASK = Task(
     "run_prob",
@@ -92,16 +102,41 @@ TASK = Task(
                 certain("no trial succeeds", 7, 4, 1, 0.0),
                 certain("there are too few trials for the run", 7, 3, 4, 1.0),
                 certain("one experiment of one trial", 1, 1, 1, 1.0),
-                certain("a run of 300", 3, 300, 260, 1.0),
-                certain("a run far longer than k", 3, 300, 2, 1.0),
+                certain(
+                    "a run of 300",
+                    3,
+                    300,
+                    260,
+                    1.0,
+                    advice="Short runs are found, and this long one is not. Is a length capped, "
+                    "or kept in a small integer type?",
+                ),
+                certain(
+                    "a run far longer than k",
+                    3,
+                    300,
+                    2,
+                    1.0,
+                    advice="Every run of k or more counts, however long. Does your search stop "
+                    "at some length?",
+                ),
                 Case(
                     "an uncertain outcome gives neither 0 nor 1",
                     "run_prob(expts=60, n=3, k=2, p=0.65) not in (0, 1)",  # Unlucky: 0.57**60.
-                    advice="All 60 experiments count the same way. Does each get fresh trials "
-                    "from one generator, made before the loop, and does each add to the total?",
+                    advice="The result is exactly 0 or 1. Does each experiment get fresh trials "
+                    "from one generator, made before the loop? Does each add to the "
+                    "total? Do you divide with /, and not //?",
                 ),
-                estimate("so few trials that some experiments have no run", 800, 3, 2, 0.65),
-                estimate("successes are rare", 250, 150, 1, 0.004),
+                estimate("so few trials that some experiments have no run", 3000, 3, 2, 0.55),
+                estimate(
+                    "successes are rare",
+                    400,
+                    150,
+                    1,
+                    0.004,
+                    advice="A small error in the chance of a success shows here. Is p rounded, "
+                    "or compared with random whole numbers?",
+                ),
                 certain("a run that fills the experiment", 11, 17, 17, 1.0, hidden=True),
                 certain("a longer run", 1, 140, 6, 1.0, hidden=True),
                 certain("only failures", 13, 9, 2, 0.0, hidden=True),
@@ -114,19 +149,21 @@ TASK = Task(
         Property(
             "estimates the chance of a run",
             [
-                estimate("a run of 5 in 7 trials", 1000, 7, 5, 0.88),
+                estimate("a run of 5 in 7 trials", 4000, 7, 5, 0.88),
+                estimate("failures are rare", 2000, 4, 4, 0.985),
                 estimate("a run of 5 in 20 trials", 1000, 20, 5, 0.6),
                 estimate("room for several runs", 400, 30, 3, 0.42),
                 estimate("every trial must succeed", 400, 30, 30, 0.975),
                 estimate("a run of 5 in 100 tosses of a fair coin", 300, 100, 5, 0.5),
                 estimate("a run of 7 in 100 tosses of a biased coin", 200, 100, 7, 0.7),
-                estimate("a run of 6 in 14 trials", 1200, 14, 6, 0.73, hidden=True),
+                estimate("a run of 6 in 9 trials", 2500, 9, 6, 0.83, hidden=True),
                 estimate("a run of 3 in 36 trials", 400, 36, 3, 0.44, hidden=True),
             ],
         ),
         Property(
             "follows seed and expts",
-            bookkeeping("n=8, k=7, p=0.9", "range(0, 1000, 100)", [1, 7, 97, 1201])
+            bookkeeping("n=8, k=7, p=0.9", "range(1, 1000, 100)", [1, 7, 97, 1201])
+            + [ZERO_SEED]
             + bookkeeping("n=9, k=8, p=0.91", "range(0, 770, 77)", [3, 23, 131], hidden=True),
         ),
         Property(
@@ -284,7 +321,7 @@ draw(
 draw(
     "p in whole percent",
     new="rng.integers(100, size=n) < int(100 * p)",
-    advice="Your p is cut to a whole percentage, which matters when it is close to 0 or 1.",
+    advice="Your p is rounded, as to a whole percentage. That matters close to 0 or 1.",
 )
 draw(
     "fixed number of successes",
@@ -318,7 +355,8 @@ fraction(
 fraction(
     "rounded",
     new="round(hits / expts, 3)",
-    advice="Your result is not a whole number of hits out of expts. Is it rounded?",
+    advice="Your result is not a whole number of hits out of expts. Is it rounded, or do you run "
+    "some other number of experiments?",
 )
 TASK.slip(
     "one experiment short",
@@ -347,4 +385,68 @@ TASK.slip(
     "seed=1234",
     "seed=123",
     "Leaving out `seed` should be the same as seed=1234. Keep the given def line.",
+)
+TASK.slip(
+    "return inside the loop",
+    loop,
+    "    return hits",
+    "        return hits",
+    "Only the first experiment counts. Is your `return` indented inside the loop?",
+)
+TASK.slip(
+    "hits overwritten",
+    loop,
+    "hits += any",
+    "hits = any",
+    "Only the last experiment counts. Add each hit to the total.",
+)
+TASK.slip(
+    "seed of zero dropped",
+    loop,
+    "default_rng(seed)",
+    "default_rng(seed or None)",
+    "A seed of 0 is treated as no seed, or as the default. Zero is a seed like any other.",
+)
+TASK.slip(
+    "guard on k",
+    loop,
+    "    hits = 0\n",
+    "    hits = 0\n    if k >= n:\n        return 0\n",
+    "You return 0 when k equals n, yet a run can fill the whole experiment.",
+)
+fraction(
+    "floor division",
+    new="hits // expts",
+    advice="Your fraction is rounded down, to 0 or 1. Look for // where / is meant.",
+)
+fraction(
+    "divides by expts + 1",
+    new="hits / (expts + 1)",
+    advice="You divide by one more than the number of experiments.",
+)
+draw(
+    "binomial counts as trials",
+    new="rng.binomial(n, p, size=n)",
+    advice="Each of your trials is a count of successes in n tries. One trial is a single try.",
+)
+draw(
+    "one percent too many",
+    new="rng.integers(100, size=n) <= 100 * p",
+    advice="Your trials succeed a little too often, even for p = 0. Do you compare whole numbers "
+    "with <=?",
+)
+hit(
+    "ends joined",
+    new="max(count_runs(np.roll(trials, -trials.argmin())), default=0) >= k",
+    advice="A run at the end is joined to one at the start. The trials do not wrap around.",
+)
+hit(
+    "long runs left out",
+    new="any(k <= length < k + 15 for length in runs)",
+    advice="Runs much longer than k are missed. Every length from k to n counts.",
+)
+draw(
+    "p in tenths",
+    new="rng.random(n) < round(p, 1)",
+    advice="Your p is rounded. Use it as it is given.",
 )

@@ -1,5 +1,6 @@
 """Problem 2: radii of points uniform on a ring."""
 
+import copy
 import math
 from functools import partial
 
@@ -50,42 +51,72 @@ TASK = Task(
         "from r1 squared to r2 squared, and one more step gives r.",
     ],
     properties=[
-        # First, since an answer that ignores gen fails the rest with numbers that tell nothing.
-        Property(
-            "takes exactly n numbers from gen",
-            [advances(3, 13), advances(1201, 14), advances(58, 32, hidden=True)],
-        ),
         Property(
             "turns each uniform number into its radius",
             [
+                # An answer that ignores gen passes the first case and is told why by the second.
+                # The later ones would show it only numbers that tell nothing.
+                exact("a ring so thin that every radius is 1", 1.0, 1.0000001, 3, 9),
+                Case(
+                    "generators with the same seed give the same radii",
+                    "first = sample_disk(1.5, 2.5, 3, np.random.RandomState(1))\n"
+                    "again = sample_disk(1.5, 2.5, 3, np.random.RandomState(1))\n"
+                    "repr(first) == repr(again)",
+                    advice="Your draws do not come from `gen`, so its seed cannot reproduce "
+                    "them. Do not call np.random directly or make a generator of your "
+                    "own.",
+                ),
                 exact("three points on a ring", 1.5, 2.5, 3, 1),
                 exact("a single point", 0.7, 3.1, 1, 2),
                 exact("a full disk", 0.0, 1.7, 4, 3),
                 exact("whole numbers as limits", 2, 7, 5, 4),
                 exact("a thin ring", 9.99, 10.02, 3, 5),
-                exact("a ring the size of a nucleus", 2e-15, 7e-15, 3, 6, atol=0),
+                # SciPy's root finders stop within 2e-12, which is a ten-millionth of these radii.
+                exact(
+                    "a ring as fine as a hair",
+                    2e-5,
+                    7e-5,
+                    3,
+                    6,
+                    advice="Only tiny radii go wrong. Look for a small number added for safety, "
+                    "rounding, or a loose tolerance.",
+                ),
                 exact("a ring the size of an orbit", 4.6e10, 7e10, 3, 7),
-                exact("some of 2,503 points", 0.3, 0.9, 2503, 8),
+                exact(
+                    "some of 10,007 points",
+                    0.3,
+                    0.9,
+                    10_007,
+                    8,
+                    advice="Small samples are right, and this large one is not. Is there a limit "
+                    "on n, or on the values of y?",
+                ),
                 Case(
                     "the mean and spread of two samples in a row",
                     "gen = np.random.RandomState(123)\n"
                     "ring = sample_disk(1.0, 2.0, 1000, gen)\n"
                     "disk = sample_disk(0.0, 2.0, 1000, gen)\n"
                     "[np.mean(ring), np.std(ring), np.mean(disk), np.std(disk)]",
+                    advice="Single calls are right, but not two in a row. Draw n numbers from "
+                    "`gen` itself, not from a copy, and draw nothing else.",
                 ),
                 exact("a wide ring", 0.35, 4.2, 6, 21, hidden=True),
                 exact("one point on a disk", 0, 3, 1, 22, hidden=True),
-                exact("a tiny ring", 3e-10, 4e-10, 2, 23, atol=0, hidden=True),
-                exact("some of 3,001 points", 130.5, 171.0, 3001, 24, hidden=True),
+                exact("a tiny ring", 3e-5, 4e-5, 2, 23, hidden=True),
+                exact("some of 301 points", 130.5, 171.0, 301, 24, hidden=True),
             ],
+        ),
+        Property(
+            "takes exactly n numbers from gen",
+            [advances(3, 13), advances(1201, 14), advances(58, 32, hidden=True)],
         ),
         Property(
             "spreads the points evenly over the ring",
             [
-                even("a full disk", 0.0, 2.5, 5000, 11),
-                even("a ring", 1.5, 4.0, 5000, 12),
-                even("a thin ring", 0.4, 0.6, 5000, 15),
-                even("a small ring", 0.2, 0.7, 5000, 31, hidden=True),
+                even("a full disk", 0.0, 2.5, 2500, 11),
+                even("a ring", 1.5, 4.0, 2500, 12),
+                even("a thin ring", 0.4, 0.6, 2500, 15),
+                even("a small ring", 0.2, 0.7, 2500, 31, hidden=True),
             ],
         ),
     ],
@@ -114,6 +145,14 @@ def root_finding(r1, r2, n, gen):
         return (s**2 - (r1 / r2) ** 2) / (1 - (r1 / r2) ** 2) - y
 
     return tuple(r2 * brentq(excess, r1 / r2, 1, args=y) for y in gen.random_sample(n))
+
+
+@TASK.style
+def root_finding_in_the_radius(r1, r2, n, gen):
+    def excess(r, y):
+        return (r**2 - r1**2) / (r2**2 - r1**2) - y
+
+    return np.array([brentq(excess, r1, r2, args=y) for y in gen.uniform(size=n)])
 
 
 radius = partial(TASK.slip, style=inverse_cdf, old="np.sqrt(r1**2 + y * (r2**2 - r1**2))")
@@ -259,3 +298,53 @@ draws(
     new="gen.uniform(size=(n, 1))",
     advice="Your radii form a column. The shape should be (n,).",
 )
+draws(
+    "fixed number of draws",
+    new="gen.uniform(size=1000)",
+    advice="You draw 1,000 numbers, whatever n is.",
+)
+draws(
+    "draws clipped",
+    new="gen.uniform(size=n).clip(1e-3, 1 - 1e-3)",
+    advice="Your y is kept away from 0 and 1. Use the draws as they come.",
+)
+radius(
+    "r2 doubled",
+    new="np.sqrt(r1**2 + y * (r2 * 2 - r1**2))",
+    advice="r2 is doubled where it should be squared. A power is **, not *.",
+)
+radius(
+    "r1 doubled",
+    new="np.sqrt(r1 * 2 + y * (r2**2 - r1 * 2))",
+    advice="r1 is doubled where it should be squared. A power is **, not *.",
+)
+radius(
+    "both radii doubled",
+    new="np.sqrt(r1 * 2 + y * (r2 * 2 - r1 * 2))",
+    advice="Each radius is doubled where it should be squared. A power is **, not *.",
+)
+radius(
+    "halved for the root",
+    new="(r1**2 + y * (r2**2 - r1**2)) / 2",
+    advice="You halve r squared. A root is ** 0.5: * 0.5 and ** 1 / 2 both halve.",
+)
+radius(
+    "no root and no inner term",
+    new="y * (r2**2 - r1**2)",
+    advice="This is r squared minus r1 squared. Two more steps give r.",
+)
+radius(
+    "r1 cut to a whole number",
+    new="np.sqrt(int(r1) ** 2 + y * (r2**2 - int(r1) ** 2))",
+    advice="r1 loses its fraction. The radii need not be whole numbers.",
+)
+radius(
+    "coarse table",
+    new="np.interp(y, (np.linspace(r1, r2) ** 2 - r1**2) / (r2**2 - r1**2), np.linspace(r1, r2))",
+    advice="Interpolating in a table only approximates the inverse. Solve y = F(r) exactly.",
+)
+
+
+@TASK.mistake("`gen` does not move on, so each call repeats the last. Draw from it, not a copy.")
+def copy_of_the_generator(r1, r2, n, gen):
+    return np.sqrt(copy.deepcopy(gen).uniform(r1**2, r2**2, n))
