@@ -119,6 +119,12 @@ TASK = Task(
                 sweep("part of the density", OTHERS, "-3, 0", "range(2, 8)", hidden=True),
                 grid("a far tail", "[1.0], 0.5", "-2.9, -2.2, 3", atol=0, hidden=True),
                 grid("another kernel", '[0.2, 0.9], 0.6, "linear"', "0.35, 1.8, 9", hidden=True),
+                grid(
+                    "1,201 points",
+                    "[0.3, 1.1, 2.6], 0.02",
+                    "0.29, 30.5, 1201",
+                    advice="This grid has many points. Is there a limit on ngrid?",
+                ),
             ],
         ),
         Property(
@@ -129,18 +135,12 @@ TASK = Task(
                 converges("another part of a Gaussian", 5.0, 3.9, 5.2, hidden=True),
             ],
         ),
-        # score_samples takes half a millisecond a call, and a right answer may make one per point.
+        # Each grid on the 2,000 blobs is slow to score, and the one along x0 is graded above.
         Property(
-            "integrates the blobs, and on fine grids",
+            "integrates the blobs along x1 and x2",
             [
                 on_blobs("x1", "-4, 12"),
                 on_blobs("x2", "2, 18"),
-                grid(
-                    "1,201 points",
-                    "[0.3, 1.1, 2.6], 0.02",
-                    "0.29, 30.5, 1201",
-                    advice="This grid has many points. Is there a limit on ngrid?",
-                ),
             ],
             practice=True,
         ),

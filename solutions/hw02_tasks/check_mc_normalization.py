@@ -136,6 +136,7 @@ TASK = Task(
                     advice="A few points are right, and many are not. Is there a limit on nmc, "
                     "or are they drawn in batches?",
                 ),
+                box("10,007 points", [-4.5], [5.0], "10_007", advice="Is there a limit on nmc?"),
                 box("a line", [-2.7], [-0.2], "37", hidden=True),
                 box("a rectangle", [-2.2, -1.3], [0.4, 3.1], "2", hidden=True),
                 box("4-D", [-2.0, -1.2, 0.1, -0.7], [1.5, 0.9, 1.8, 2.4], "157", hidden=True),
@@ -172,10 +173,7 @@ TASK = Task(
         ),
         Property(
             "integrates the blobs with up to 10,000 points",
-            [
-                *(on_blobs(D, (1000, 10_000)) for D in (1, 2, 3)),
-                box("12,007 points", [-4.5], [5.0], "12_007", advice="Is there a limit on nmc?"),
-            ],
+            [on_blobs(D, (1000, 10_000)) for D in (1, 2, 3)],
             practice=True,
         ),
     ],

@@ -12,9 +12,9 @@ from .patterns import Cause, explain_error, find_patterns, last_resorts
 from .plain import decode, encode
 from .trial import Attempt, Edit, Spec, Trial
 
-# A known mistake whose result here is commonplace (0, a shape, a noisy estimate) is named only
-# if it also predicts this share of the answer's results on all the other cases.
-AGREEMENT = 0.9
+# A known mistake whose result here is commonplace (0, a shape, a noisy estimate) is named only if
+# it matches the answer on this share of the cases in which either of the two goes wrong.
+AGREEMENT = 0.7
 NUDGES = ("scale", "reverse")
 
 
@@ -50,6 +50,14 @@ class Evidence:
             return self.difference(case) is not None
         return "gives" in known and compare(case, trial.value, known["gives"]) is None
 
+    def agreement(self, mistake: str) -> float:
+        telling = [
+            case
+            for case in self.cases
+            if mistake in case["mistakes"] or not self.trial(case).finished or self.difference(case)
+        ]
+        return float(np.mean([self.acts_like(mistake, case) for case in telling]))
+
 
 def known_mistake(evidence: Evidence, case: Spec) -> Cause | None:
     """Return the catalogued mistake that gives the same results as the answer, if one does."""
@@ -58,10 +66,7 @@ def known_mistake(evidence: Evidence, case: Spec) -> Cause | None:
         return None
     distinctive = _is_distinctive(case, case["mistakes"][suspects[0]])
     if len(suspects) > 1 or not distinctive:
-        scores = {
-            name: np.mean([evidence.acts_like(name, other) for other in evidence.cases])
-            for name in suspects
-        }
+        scores = {name: evidence.agreement(name) for name in suspects}
         best = max(scores.values())
         suspects = [name for name in suspects if scores[name] == best]
         if best < AGREEMENT and not (distinctive and len(suspects) == 1):
@@ -96,10 +101,15 @@ def general_causes(evidence: Evidence, case: Spec, siblings: list[Spec]) -> Iter
     elif difference := evidence.difference(case):
         if case["advice"] and difference.got is not None:
             yield Cause(case["claim"], case["advice"])
+        if repr(encode(evidence.attempt.run(case).value)) != repr(encode(trial.value)):
+            advice = "Do you keep anything between calls, or draw numbers without the given seed?"
+            yield Cause("not repeatable", f"The same call gives another result each time. {advice}")
         yield from _swapped_parts(case, trial.value, difference)
         others = [evidence.difference(c) for c in siblings if c is not case and not c["advice"]]
         with np.errstate(all="ignore"):
             patterns = list(find_patterns(difference, list(filter(None, others)), trial.arguments))
+        if trial.calls > 1:  # The result is the case's own list, whose ends and order mean nothing.
+            patterns = [p for p in patterns if p.name not in ("wrong at one end", "wrong order")]
         yield from patterns
         yield from _ignored_arguments(evidence, case)
         passes_others = len(list(filter(None, others))) < len(others) / 2
@@ -108,6 +118,8 @@ def general_causes(evidence: Evidence, case: Spec, siblings: list[Spec]) -> Iter
 
 def _swapped_parts(case: Spec, value: Any, difference: Difference) -> Iterator[Cause]:
     parts, here = case["parts"], difference.part
+    if np.ndim(difference.expected) == 0 and difference.expected in (0, 0.5, 1):
+        return  # Too easily a coincidence.
     for other, member in zip(parts, value, strict=True) if here else []:
         if compare(case | {"only": [here]}, [member] * len(parts), case["expected"]) is None:
             advice = f"What you return as {other} is the right {here}."

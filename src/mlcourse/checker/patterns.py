@@ -31,8 +31,11 @@ TRANSFORMS: list[tuple[Callable[[np.ndarray], np.ndarray], str, str]] = [
 
 ERRORS = {
     "trapz": "np.trapz has been removed from NumPy. It is now np.trapezoid.",
-    "'list'": "An argument is a plain list here. Convert it with np.asarray first.",
+    "for ^": "In Python, ^ is not a power. Write ** for that.",
+    "bitwise_xor": "In Python, ^ is not a power. Write ** for that.",
+    "NoneType": "Something is None. Methods such as .sort() and .append() return nothing.",
     "broadcast": "Two arrays on that line have shapes that do not fit. Print their .shape.",
+    "'list'": "Something here is a plain list. Convert it with np.asarray first.",
     "mismatch in its core": "The sides of a matrix product do not fit. Print their .shape.",
     "not aligned": "The sides of a matrix product do not fit. Print their .shape.",
     "empty": "Something is empty for this input, and has no largest or first entry. Allow for it.",

@@ -30,6 +30,7 @@ class Trial:
     arguments: Namespace = field(default_factory=dict)  # Of the last call, by parameter name.
     changed: list[str] = field(default_factory=list)  # Parameters altered in place.
     printed: str = ""
+    calls: int = 0
 
     @property
     def finished(self) -> bool:
@@ -79,7 +80,7 @@ class Attempt:
             except _AnswerFailed:
                 pass
             except Exception:
-                if not trial.arguments:
+                if not trial.calls:
                     raise  # The answer has not run yet, so the case itself is at fault.
                 trial.unusable = True
         trial.printed = printout.getvalue()
@@ -90,6 +91,7 @@ class Attempt:
     ) -> Any:
         positional = self.task["parameters"][: len(args)]
         trial.arguments = dict(zip(positional, args, strict=True)) | kwargs
+        trial.calls += 1
         if edit:
             edit(trial.arguments)
         copies = {
