@@ -16,7 +16,7 @@ import numpy as np
 
 from mlcourse.authoring.tasks import Answer, Task
 from mlcourse.checker.calling import Namespace
-from mlcourse.checker.trial import Attempt, Spec
+from mlcourse.checker.trial import Attempt, Spec, run_setup
 from mlcourse.course import Course
 from mlcourse.errors import UsageError
 from mlcourse.files import Files, read_tree
@@ -67,6 +67,7 @@ def open_catalogue(course: Course, name: str) -> Iterator[Catalogue]:
                     raise UsageError(f"A task builds on {name_needed}, so give that one a style.")
             yield Catalogue(tasks, reference, read_tree(course.tasks(name)))
         finally:
+            run_setup.cache_clear()  # It holds objects from the modules that are dropped here.
             for key, module in list(sys.modules.items()):
                 if Path(vars(module).get("__file__") or "" if module else "").parent in folders:
                     del sys.modules[key]

@@ -59,7 +59,7 @@ class Attempt:
         """Return the case's outcome. `edit` may alter the arguments of each call first."""
         trial, printout = Trial(), _Printout()
         function = self.namespace[self.task["name"]]
-        scope = dict(_run_setup(self.task["setup"]))
+        scope = dict(run_setup(self.task["setup"]))
         scope[self.task["name"]] = functools.partial(self._call, function, trial, edit)
         steps, result = _compile(case["code"])
         # The proxy for a function in the sandbox has its stand-ins placed over there.
@@ -117,7 +117,7 @@ def _same(after: Any, before: Any) -> bool:
 
 
 @functools.cache
-def _run_setup(setup: str) -> Namespace:
+def run_setup(setup: str) -> Namespace:
     scope: Namespace = {"np": np}
     exec(setup, scope)
     return scope
