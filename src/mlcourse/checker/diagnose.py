@@ -118,9 +118,11 @@ def general_causes(evidence: Evidence, case: Spec, siblings: list[Spec]) -> Iter
 
 def _swapped_parts(case: Spec, value: Any, difference: Difference) -> Iterator[Cause]:
     parts, here = case["parts"], difference.part
-    if np.ndim(difference.expected) == 0 and difference.expected in (0, 0.5, 1):
+    if not here:
+        return
+    if (number := as_numbers(difference.expected)) is not None and number.tolist() in (0, 0.5, 1):
         return  # Too easily a coincidence.
-    for other, member in zip(parts, value, strict=True) if here else []:
+    for other, member in zip(parts, value, strict=True):
         if compare(case | {"only": [here]}, [member] * len(parts), case["expected"]) is None:
             advice = f"What you return as {other} is the right {here}."
             yield Cause("results swapped", f"{advice} The order is {', '.join(parts)}.")
