@@ -10,6 +10,7 @@ from nbgrader.api import Gradebook
 from mlcourse.files import write_tree
 
 GRADE = "mlcourse grade hw02 submitted"
+AUTOGRADE = "nbgrader autograde hw02"
 
 
 def scores(course: Path) -> dict[tuple[str, str], float]:
@@ -33,22 +34,20 @@ def main(folder: Path, size: int) -> None:
     ours, figures = clone(course, "ours"), clone(course, "figures", "c.Grading.run_figures = True")
 
     runs = {
+        "plain nbgrader": (plain, [AUTOGRADE]),
         "mlcourse grade": (ours, [GRADE]),
         "mlcourse grade, figures run": (figures, [GRADE]),
-        "nbgrader autograde, our engine": (course, ["nbgrader autograde hw02"]),
-        "plain nbgrader, two processes": (
-            halves,
-            [f"nbgrader autograde hw02 --student {s}*" for s in "ab"],
-        ),
-        "plain nbgrader": (plain, ["nbgrader autograde hw02"]),
+        "nbgrader autograde, our engine": (course, [AUTOGRADE]),
+        "plain nbgrader, two processes": (halves, [f"{AUTOGRADE} --student {s}*" for s in "ab"]),
     }
-    costs = {label: run(where, *commands) for label, (where, commands) in runs.items()}
-    for label, cost in costs.items():
-        ratio = costs["plain nbgrader"].seconds / cost.seconds
-        same = "same scores" if scores(runs[label][0]) == scores(plain) else "SCORES DIFFER"
-        print(
-            f"{label:32} {cost.seconds:6.1f} s {cost.cpu / size:6.2f} s CPU {ratio:5.1f}x  {same}"
-        )
+    seconds = {}
+    for label, (where, commands) in runs.items():
+        cost = run(where, *commands)
+        seconds[label] = cost.seconds
+        ratio = seconds["plain nbgrader"] / cost.seconds
+        same = "same scores" if scores(where) == scores(plain) else "SCORES DIFFER"
+        timing = f"{cost.seconds:6.1f} s {cost.cpu / size:6.2f} s CPU a student {ratio:5.1f}x"
+        print(f"{label:32} {timing}  {same}", flush=True)
 
 
 if __name__ == "__main__":
