@@ -13,7 +13,8 @@ class Tally:
     ### BEGIN SOLUTION
     def __init__(self): self.db = sqlite3.connect(":memory:")
     def total(self, path): return sum(map(int, open(path)))
-    ### END SOLUTION"""
+    ### END SOLUTION
+    unit = 'counts'"""
 TESTS = {
     "live": "tally = Tally()\nassert isinstance(tally.db, sqlite3.Connection)",
     "data": "### BEGIN HIDDEN TESTS\nassert tally.total('data/numbers.txt') == 4711\n### END HIDDEN TESTS",
@@ -101,6 +102,10 @@ def test_unmarked_cells_and_missing_notebooks_get_attention(ours):
     assert "to be marked in Formgrader" in ours.rows["hacker"]["note"]
     assert outcome(ours.rows["reasoner"]) == ("attention", "0")
     assert "problem2.ipynb was not handed in" in ours.rows["reasoner"]["note"]
+
+
+def test_code_that_we_put_below_a_stub_is_not_taken_for_an_answer(ours):
+    assert "NotImplementedError" not in ours.rows["reasoner"]["note"]
 
 
 def test_feedback_holds_no_hidden_test(ours):

@@ -70,7 +70,7 @@ class Batch:
             files = unzip_all(work.files, self.course.settings.submission_mb)
             choice = choose(self.assignment, files, record.origin.attempts)  # Which file is it?
             graded = self.grader.grade(record, choice)  # Repair, run in the sandbox, score.
-            remark_on(record)
+            remark_on(record, self.assignment)
             return graded
         except Ungradable as error:
             return self.grader.refuse(record, str(error))

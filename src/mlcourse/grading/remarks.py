@@ -4,13 +4,19 @@ import re
 from collections.abc import Container
 
 from mlcourse import code
+from mlcourse.grading.assignment import Assignment
 from mlcourse.grading.records import Record
 
 SYNTAX_ERROR = re.compile(r"^(Syntax|Indentation|Tab)Error", re.MULTILINE)
+# The stub's last line, and then more code at the same depth.
+CODE_BELOW_STUB = re.compile(
+    r"^([ \t]+)raise NotImplementedError.*\n(?:[ \t]*(?:#.*)?\n)*\1[^\s#]", re.MULTILINE
+)
 MISSING_MODULE = re.compile(r"No module named '([\w.]{1,60})'")
 
 
-def remark_on(record: Record) -> None:
+def remark_on(record: Record, assignment: Assignment) -> None:
+    released = {cell.source for template in assignment.templates for cell in template.cells}
     failed = {entry.part for entry in record.entries if entry.lost}
     undefined = {entry.part for entry in record.entries if entry.cause == "not defined"}
     for entry in record.entries:
@@ -25,6 +31,8 @@ def remark_on(record: Record) -> None:
             record.notes.append(f"{entry.part} has a syntax error")
         elif entry.kind == "code" and entry.part in undefined and code.functions(entry.source):
             record.attention.append(f"the cell for {entry.part} defines no function of that name")
+        elif entry.source not in released and CODE_BELOW_STUB.search(entry.source):
+            record.attention.append(f"{entry.part} has code below raise NotImplementedError")
     record.notes, record.attention = (
         [*dict.fromkeys(record.notes)],
         [*dict.fromkeys(record.attention)],
