@@ -107,6 +107,15 @@ def test_a_mistake_in_the_configuration_is_named(small, line, words):
     assert words in small.refuses("build")
 
 
+def test_a_picture_that_is_no_curve_stops_the_build(small):
+    task = small.root / "solutions/hw03_tasks/weighted_mean.py"
+    edit_file(task, "import Case,", "import Case, Picture,")
+    edit_file(
+        task, "    hints=", '    picture=Picture("title", "[1, 2], [3]", "x", "y"),\n    hints='
+    )
+    assert "must end in `x, y`" in small.refuses("build")
+
+
 def test_bad_arguments_are_named(small, tmp_path):
     (tmp_path / "empty").mkdir()
     (tmp_path / "cut.zip").write_bytes(b"PK\3\4")

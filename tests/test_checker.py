@@ -10,6 +10,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.capture import capture_output
 from support import ROOT
 
 from mlcourse.checker.checks import Checks
@@ -107,6 +109,29 @@ def test_a_broken_helper_is_pointed_to(checks):
         checks, "run_prob", "lambda *a, **k: count_runs([1]) or 0.5", count_runs=lambda xs: {}
     )
     assert error.cause == "builds on count_runs"
+
+
+@pytest.mark.parametrize(
+    ("name", "answer", "pictures"),
+    [
+        ("sample_disk", "lambda r1, r2, n, gen: gen.uniform(r1, r2, n)", 1),
+        ("empirical_cdf", "lambda *a: [v[1:] for v in right(*a)]", 1),
+        ("Gaussian_pdf", "lambda x, mu, C: right(x, mu, 2 * C)", 1),
+        ("E_step", "lambda X, w, mu, C: right(X, np.ones(len(w)), mu, C)", 1),
+        ("Gaussian_pdf", "lambda *a: 1.001 * right(*a)", 0),  # The curves would coincide.
+        ("Gaussian_pdf", "lambda *a: 1.7e308", 0),
+        ("Gaussian_pdf", "lambda *a: None", 0),
+        ("E_step", "lambda *a: right(*a).T", 0),
+    ],
+)
+def test_a_notebook_shows_a_picture_where_it_tells(checks, name, answer, pictures):
+    InteractiveShell.instance()
+    try:
+        with capture_output() as captured:
+            assert not isinstance(failure(checks, name, answer), CheckerFault)
+    finally:
+        InteractiveShell.clear_instance()
+    assert sum("image/png" in output.data for output in captured.outputs) == pictures
 
 
 def test_progress_and_hints(checks, capsys):

@@ -7,7 +7,7 @@ from hw02 import Gaussian_pdf
 from scipy.special import logsumexp
 from scipy.stats import multivariate_normal
 
-from mlcourse.authoring.tasks import Case, Property, Task
+from mlcourse.authoring.tasks import Case, Picture, Property, Task
 
 SETUP = '''
 def mixture(N, K, D, seed, scale=1.0):
@@ -60,6 +60,14 @@ TASK = Task(
         "Fill entry [k, n] with the weight of component k times its density at point n. Then "
         "divide each column by its own total, which is a sum over the components.",
     ],
+    picture=Picture(
+        "A narrow component at -1 beside a wide one at 2",
+        "X, w = np.linspace(-3, 3, 31)[:, None], np.array([0.3, 0.7])\n"
+        "mu, C = np.array([[-1.0], [2.0]]), np.array([[[0.4]], [[2.5]]])\n"
+        "X[:, 0], np.asarray(E_step(X, w, mu, C))[0]",
+        xlabel="x",
+        ylabel="share of the narrow one",
+    ),
     properties=[
         # These components are wide, so that a small number added to C costs only the last property.
         Property(

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from scipy.stats import multivariate_normal
 
-from mlcourse.authoring.tasks import Case, Property, Task
+from mlcourse.authoring.tasks import Case, Picture, Property, Task
 
 SETUP = '''
 def random_inputs(D, seed, scale=1.0):
@@ -48,6 +48,14 @@ TASK = Task(
         "give one number. Exponentiate minus half of it, and divide by the root of the "
         "determinant and by one root of 2 pi for each dimension.",
     ],
+    picture=Picture(
+        "A cut through a correlated Gaussian, along x = (t, 0.4)",
+        "ts, mu = np.linspace(-4, 5, 37), np.array([0.2, -0.5])\n"
+        "C = np.array([[2.3, 0.9], [0.9, 1.4]])\n"
+        "ts, [Gaussian_pdf(np.array([t, 0.4]), mu, C) for t in ts]",
+        xlabel="t",
+        ylabel="density",
+    ),
     properties=[
         # These Gaussians are wide, so that a small number added to C costs only the last property.
         Property(

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from scipy.stats import rankdata
 
-from mlcourse.authoring.tasks import Case, Property, Task
+from mlcourse.authoring.tasks import Case, Picture, Property, Task
 
 SETUP = '''
 import scipy.stats
@@ -65,6 +65,12 @@ TASK = Task(
         "For x_cdf, join xlo, a sorted copy of x, and xhi into one array of floats. For y_cdf, "
         "take as many equally spaced numbers from 0 to 1 as x_cdf has entries.",
     ],
+    picture=Picture(
+        "The table for four samples between -0.5 and 4.25",
+        "empirical_cdf(np.array([2.7, 0.4, 1.9, 3.1]), -0.5, 4.25)",
+        xlabel="x_cdf",
+        ylabel="y_cdf",
+    ),
     properties=[
         Property("lists the limits and the samples in order", ordinary("x_cdf")),
         Property("climbs from 0 to 1 in equal steps", ordinary("y_cdf")),

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from scipy.optimize import brentq
 
-from mlcourse.authoring.tasks import Case, Property, Task
+from mlcourse.authoring.tasks import Case, Picture, Property, Task
 
 FALSE_ALARM = 1e-9  # For each statistical case, if an answer draws other numbers than ours.
 
@@ -50,6 +50,13 @@ TASK = Task(
         "Draw all n values of y in one call on gen. Then r squared lies the fraction y of the way "
         "from r1 squared to r2 squared, and one more step gives r.",
     ],
+    picture=Picture(
+        "60 points on a ring from 0.5 to 2.5",
+        "r = np.sort(sample_disk(0.5, 2.5, 60, np.random.RandomState(1)))\n"
+        "r, np.arange(1, len(r) + 1) / len(r)",
+        xlabel="radius",
+        ylabel="fraction within",
+    ),
     properties=[
         Property(
             "turns each uniform number into its radius",

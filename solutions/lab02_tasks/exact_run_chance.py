@@ -6,7 +6,7 @@ from math import comb
 
 import numpy as np
 
-from mlcourse.authoring.tasks import Case, Property, Task
+from mlcourse.authoring.tasks import Case, Picture, Property, Task
 
 
 def case(claim, n, k, p, **options):
@@ -24,6 +24,12 @@ TASK = Task(
         "corner. Start with all the probability in state 0, multiply by T once for each trial, "
         "and read off what has reached state k.",
     ],
+    picture=Picture(
+        "A run of 3 or more, with p = 0.6",
+        "ns = range(1, 21)\nlist(ns), [exact_run_chance(n, 3, 0.6) for n in ns]",
+        xlabel="trials, n",
+        ylabel="chance",
+    ),
     properties=[
         Property(
             "is right for a few trials",

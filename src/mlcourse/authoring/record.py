@@ -5,7 +5,7 @@ from typing import Any
 
 from mlcourse.authoring.catalogue import Catalogue, repeatable
 from mlcourse.authoring.tasks import Case, Property, Task
-from mlcourse.checker.compare import compare
+from mlcourse.checker.compare import as_numbers, compare
 from mlcourse.checker.diagnose import NUDGES, nudge
 from mlcourse.checker.plain import Opaque, decode, encode
 from mlcourse.checker.trial import Attempt, Spec
@@ -37,6 +37,7 @@ def visible_spec(catalogue: Catalogue, task: Task) -> Spec:
         "hints": list(task.hints),
         "builds_on": list(task.builds_on),
         "advice": {mistake.name: mistake.advice for mistake in task.mistakes},
+        "picture": _picture(reference, task),
         "properties": [
             {
                 "name": prop.name,
@@ -52,6 +53,16 @@ def visible_spec(catalogue: Catalogue, task: Task) -> Spec:
 def hidden_cases(catalogue: Catalogue, task: Task, prop: Property) -> list[Spec]:
     reference = catalogue.attempt(catalogue.outline(task))
     return [_with_expected(reference, task, case) for case in prop.cases if case.hidden]
+
+
+def _picture(reference: Attempt, task: Task) -> Spec | None:
+    if not (picture := task.picture):
+        return None
+    stored = _with_expected(reference, task, Case(picture.title, picture.code))
+    curve = as_numbers(stored["expected"])
+    if curve is None or curve.ndim != 2 or len(curve) != 2:
+        raise UsageError(f"The picture of {task.name} must end in `x, y`, two lists of one length.")
+    return stored | {"xlabel": picture.xlabel, "ylabel": picture.ylabel}
 
 
 def _with_expected(reference: Attempt, task: Task, case: Case) -> Spec:

@@ -36,6 +36,16 @@ class Property:
 
 
 @dataclass(frozen=True)
+class Picture:
+    """A curve that a failed check draws from the answer. The code's last line gives `x, y`."""
+
+    title: str
+    code: str
+    xlabel: str
+    ylabel: str
+
+
+@dataclass(frozen=True)
 class Answer:
     """The source of an answer as a student might write it. A wrong one has advice."""
 
@@ -55,6 +65,7 @@ class Task:
     setup: str = ""  # Runs once before the cases, after `import numpy as np`.
     returns: Sequence[str] = ()  # Names for the members of a returned tuple.
     builds_on: Sequence[str] = ()  # Other graded functions that an answer may call.
+    picture: Picture | None = None
     styles: list[Answer] = field(default_factory=list, init=False)
     mistakes: list[Answer] = field(default_factory=list, init=False)
 

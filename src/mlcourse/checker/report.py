@@ -1,7 +1,5 @@
 """What the student reads. It is plain text, which suits every theme and every file format."""
 
-import io
-import os
 import re
 import textwrap
 from typing import Any
@@ -14,7 +12,6 @@ from .plain import decode
 from .trial import Spec, Trial
 
 WIDTH, MARGIN = 88, 12
-PLOTTED_FROM = 12  # Shorter lists read better as numbers.
 
 Rows = list[tuple[str, str]]
 
@@ -112,26 +109,3 @@ def _locate(difference: Difference) -> str:
         f"{len(wrong)} of {difference.got.size} values differ; at {wrong[0].tolist()} "
         f"you have {difference.got[at]:.7g} for {difference.expected[at]:.7g}"
     )
-
-
-def plot(difference: Difference | None) -> None:
-    """Draw a long list of wrong values over the right ones, for a student in a notebook."""
-    if not difference or difference.kind != "value" or "NBGRADER_EXECUTION" in os.environ:
-        return
-    if difference.got.ndim != 1 or difference.got.size < PLOTTED_FROM:
-        return
-    from IPython import get_ipython
-    from IPython.display import Image, display
-    from matplotlib.figure import Figure
-
-    if get_ipython() is None:
-        return
-    figure, picture = Figure(figsize=(5.5, 2.2)), io.BytesIO()
-    figure.subplots_adjust(left=0.13, bottom=0.24, right=0.98, top=0.96)
-    axis, order = figure.subplots(), np.argsort(difference.expected, kind="stable")
-    axis.plot(difference.expected[order], color="#0072B2", label="expected")
-    axis.plot(difference.got[order], ".", color="#D55E00", label="yours")
-    axis.set(xlabel="entry, in order of expected value", ylabel=difference.part or "value")
-    axis.legend()
-    figure.savefig(picture, format="png", dpi=80, facecolor="white")
-    display(Image(picture.getvalue(), alt="Your values drawn over the expected ones"))

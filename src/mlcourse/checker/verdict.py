@@ -3,7 +3,8 @@
 from .calling import names_used
 from .diagnose import Evidence, general_causes, known_mistake
 from .patterns import Cause
-from .report import CheckFailed, NotAttempted, failure_rows, message, plot
+from .picture import show_picture
+from .report import CheckFailed, NotAttempted, failure_rows, message
 from .trial import Spec
 
 
@@ -52,7 +53,8 @@ def explain(evidence: Evidence, prop: Spec, case: Spec, broken: list[str]) -> Ch
     rows = failure_rows(evidence.attempt.task, case, trial, difference, cause)
     if not (cause and cause.name and cause.advice):
         rows.append(("Next", f'Work this input by hand, or call hint("{name}", 1).'))
-    plot(difference)
+    if difference:
+        show_picture(evidence.attempt)
     title = f"{name}: not right yet ({prop['name']})"
     return CheckFailed(message(title, rows), cause.name if cause else "")
 
