@@ -77,6 +77,11 @@ def test_a_known_mistake_is_named_with_the_evidence(checks):
         assert f"\n  {label} " in str(error)
 
 
+def test_a_known_mistake_in_one_result_is_named_whatever_the_other_holds(checks):
+    textbook = "lambda x, *_: (np.sort(x), np.arange(1, len(x) + 1) / len(x))"
+    assert failure(checks, "empirical_cdf", textbook).cause == "no limits"
+
+
 def test_an_object_that_equals_everything_fails(checks):
     agreeable = type("Yes", (float,), {"__eq__": lambda *_: True, "__sub__": lambda *_: 0.0})
     assert failure(checks, "Gaussian_pdf", "lambda *a: yes()", yes=agreeable)

@@ -389,6 +389,14 @@ result(
 )
 
 
+@TASK.mistake(
+    "You multiply one Gaussian for each axis, which holds only without correlations. The entries "
+    "of C off its diagonal belong in both the exponent and the determinant."
+)
+def correlations_ignored(x, mu, C):
+    return multivariate_normal(mean=mu, cov=np.diag(np.diag(C))).pdf(x)
+
+
 @TASK.mistake("The caller's x is overwritten by -=. Put the offset in a new array.")
 def overwrites_x(x, mu, C):
     x = np.asarray(x, dtype=float)

@@ -50,10 +50,10 @@ class Evidence:
             return self.difference(case) is not None
         return "gives" in known and compare(case, trial.value, known["gives"]) is None
 
-    def agreement(self, mistake: str) -> float:
+    def agreement(self, mistake: str, cases: list[Spec]) -> float:
         telling = [
             case
-            for case in self.cases
+            for case in cases
             if mistake in case["mistakes"] or not self.trial(case).finished or self.difference(case)
         ]
         return float(np.mean([self.acts_like(mistake, case) for case in telling]))
@@ -66,9 +66,12 @@ def known_mistake(evidence: Evidence, case: Spec) -> Cause | None:
         return None
     distinctive = _is_distinctive(case, case["mistakes"][suspects[0]])
     if len(suspects) > 1 or not distinctive:
-        scores = {name: evidence.agreement(name) for name in suspects}
+        scores = {name: evidence.agreement(name, evidence.cases) for name in suspects}
         best = max(scores.values())
         suspects = [name for name in suspects if scores[name] == best]
+        if case["only"]:  # The other results may be wrong in a way of their own.
+            alike = [other for other in evidence.cases if other["only"] == case["only"]]
+            best = max(best, min(evidence.agreement(name, alike) for name in suspects))
         if best < AGREEMENT and not (distinctive and len(suspects) == 1):
             return None
     advice = dict.fromkeys(evidence.attempt.task["advice"][name] for name in suspects)
