@@ -303,6 +303,11 @@ term(
 
 share = partial(TASK.slip, style=loops, old="p / p.sum(axis=0)")
 share(
+    "normalised by the mean",
+    new="p / p.mean(axis=0)",
+    advice="The shares of each point add up to K, not to 1. Divide by their sum, not their mean.",
+)
+share(
     "not normalised",
     new="p",
     advice="These are the numerators. Divide, so that each point's shares sum to 1.",

@@ -267,6 +267,12 @@ offset(
 )
 
 powers = partial(TASK.slip, style=formula, old="(2 * np.pi) ** (D / 2)")
+powers("2 missing", new="np.pi ** (D / 2)", advice="Your normalisation has pi where it needs 2 pi.")
+powers(
+    "2 pi on top",
+    new="(2 * np.pi) ** (-D / 2)",
+    advice="You multiply by the power of 2 pi. Check the sign of that power.",
+)
 powers(
     "one root of 2 pi",
     new="np.sqrt(2 * np.pi)",
@@ -334,12 +340,22 @@ result(
     new="max(np.exp(-chi2 / 2) / norm, 1e-12)",
     advice="Your density has a floor. Far from the mean it should go on falling.",
 )
-TASK.slip(
+covariance = partial(TASK.slip, style=formula, old="C = np.asarray(C)")
+covariance(
     "regularised",
-    formula,
-    "C = np.asarray(C)",
-    "C = C + 1e-6 * np.eye(len(C))",
-    "A small number added to C spoils narrow Gaussians. Use C as it is given.",
+    new="C = C + 1e-6 * np.eye(len(C))",
+    advice="A small number added to C spoils narrow Gaussians. Use C as it is given.",
+)
+covariance(
+    "C squared",
+    new="C = np.square(C)",
+    advice="You square C, as if it held standard deviations. It holds variances already.",
+)
+covariance(
+    "C inverted throughout",
+    new="C = np.linalg.inv(C)",
+    advice="C and its inverse have changed places. The exponent needs the inverse, and the "
+    "determinant is that of C itself.",
 )
 powers(
     "negative integer division",

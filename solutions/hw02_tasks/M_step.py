@@ -267,6 +267,11 @@ centre(
 
 spread = partial(TASK.slip, style=by_component, old="(p[k] * d.T) @ d / totals[k]")
 spread(
+    "scatter summed without weights",
+    new="d.T @ d / totals[k]",
+    advice="Every point counts in full in your covariance. Weight each one by its p.",
+)
+spread(
     "covariances divided by N",
     new="(p[k] * d.T) @ d / N",
     advice="You divide the covariances by N. Divide by the sum of the component's row of p.",

@@ -247,6 +247,11 @@ density(
 
 area = partial(TASK.slip, style=trapezoid, old="np.trapezoid(y, x)")
 area(
+    "mean density",
+    new="y.mean()",
+    advice="This is the mean of the density. An area also needs the width of each step.",
+)
+area(
     "trapz",
     new="np.trapz(y, x)",
     advice="NumPy has no such function. The old np.trapz is now called np.trapezoid.",

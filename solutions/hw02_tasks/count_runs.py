@@ -167,6 +167,13 @@ def labelled_regions(xs):
     return Counter(np.bincount(labels)[1:])
 
 
+TASK.slip(
+    "counted at every trial",
+    loop,
+    "run += 1\n",
+    "run += 1\n            counts[run] += 1\n",
+    "You count a run while it is still growing. Count it once, when it ends.",
+)
 last = partial(TASK.slip, style=loop, old="if run > 0:\n        counts[run] += 1")
 last(
     "last run dropped",

@@ -232,6 +232,11 @@ def stops_early(expts, n, k, p, seed=1234):
 
 hit = partial(TASK.slip, style=loop, old="any(length >= k for length in runs)")
 hit(
+    "every run long",
+    new="all(length >= k for length in runs)",
+    advice="You ask that every run be long enough. One such run makes a hit.",
+)
+hit(
     "more than k",
     new="any(length > k for length in runs)",
     advice="A run of exactly k is not counted, and should be: the problem says k or more.",
@@ -336,6 +341,11 @@ draw(
 )
 
 fraction = partial(TASK.slip, style=loop, old="hits / expts")
+fraction(
+    "percentage",
+    new="100 * hits / expts",
+    advice="This is a percentage. Return a fraction, from 0 to 1.",
+)
 fraction("count", new="hits", advice="You return the number of hits. Turn it into a fraction.")
 fraction(
     "divides by n",

@@ -164,6 +164,11 @@ def root_finding_in_the_radius(r1, r2, n, gen):
 
 radius = partial(TASK.slip, style=inverse_cdf, old="np.sqrt(r1**2 + y * (r2**2 - r1**2))")
 radius(
+    "squares added",
+    new="np.sqrt(r1**2 + y * (r2**2 + r1**2))",
+    advice="Your radii reach past r2. The area of a ring is a difference of two squares.",
+)
+radius(
     "uniform in radius",
     new="r1 + y * (r2 - r1)",
     advice="Your radii are uniform, which crowds the inner edge. It is F(r) that is uniform.",
