@@ -31,6 +31,11 @@ class Template:
         return self.release.cells
 
     @functools.cached_property
+    def sources(self) -> set[str]:
+        """The text of each cell as released."""
+        return {cell.source for cell in self.cells}
+
+    @functools.cached_property
     def checked(self) -> bool:
         """Whether it uses our checker, and so has tests that can be judged outside the sandbox."""
         return any(is_test(cell) and CHECK_CALL.search(cell.source) for cell in self.cells)

@@ -16,7 +16,6 @@ MISSING_MODULE = re.compile(r"No module named '([\w.]{1,60})'")
 
 
 def remark_on(record: Record, assignment: Assignment) -> None:
-    released = {cell.source for template in assignment.templates for cell in template.cells}
     failed = {entry.part for entry in record.entries if entry.lost}
     undefined = {entry.part for entry in record.entries if entry.cause == "not defined"}
     for entry in record.entries:
@@ -24,6 +23,7 @@ def remark_on(record: Record, assignment: Assignment) -> None:
             record.notes.append(f"{entry.part if entry.kind == 'test' else 'a cell'} {entry.cause}")
         if entry.part not in failed:
             continue
+        as_released = any(entry.source in template.sources for template in assignment.templates)
         if module := MISSING_MODULE.search(entry.public):
             record.attention.append(f"{entry.part} imports {module[1]}, which is not installed")
             record.graded_with = ""  # It may be by the next run.
@@ -31,7 +31,7 @@ def remark_on(record: Record, assignment: Assignment) -> None:
             record.notes.append(f"{entry.part} has a syntax error")
         elif entry.kind == "code" and entry.part in undefined and code.functions(entry.source):
             record.attention.append(f"the cell for {entry.part} defines no function of that name")
-        elif entry.source not in released and CODE_BELOW_STUB.search(entry.source):
+        elif not as_released and CODE_BELOW_STUB.search(entry.source):
             record.attention.append(f"{entry.part} has code below raise NotImplementedError")
     record.notes, record.attention = (
         [*dict.fromkeys(record.notes)],

@@ -21,7 +21,6 @@ def score(
 
     Each cell's metadata keeps what its student may see instead, for `plugins.HideHiddenTests`.
     """
-    released = {cell.source for cell in template.cells}
     entries = []
     for number, cell in enumerate(notebook.cells):
         result, own, source = results.get(number, Result()), grade_id(cell), cell.source
@@ -33,7 +32,7 @@ def score(
         cell.metadata["mlcourse"] = {"public": public}
 
         part = assignment.parts.get((template.name, own), "")
-        if not part and (own or source in released):
+        if not part and (own or source in template.sources):
             continue
         told, known = (_errors(o, is_test(cell)) for o in (result.public, result.outputs))
         kind = "test" if is_test(cell) else "task" if is_task(cell) else cell.cell_type
