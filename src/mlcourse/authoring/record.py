@@ -5,8 +5,9 @@ from typing import Any
 
 from mlcourse.authoring.catalogue import Catalogue, repeatable
 from mlcourse.authoring.tasks import Case, Property, Task
-from mlcourse.checker.compare import as_numbers, compare
+from mlcourse.checker.compare import compare
 from mlcourse.checker.diagnose import NUDGES, nudge
+from mlcourse.checker.picture import as_curve
 from mlcourse.checker.plain import Opaque, decode, encode
 from mlcourse.checker.trial import Attempt, Spec
 from mlcourse.errors import UsageError
@@ -59,8 +60,7 @@ def _picture(reference: Attempt, task: Task) -> Spec | None:
     if not (picture := task.picture):
         return None
     stored = _with_expected(reference, task, Case(picture.title, picture.code))
-    curve = as_numbers(stored["expected"])
-    if curve is None or curve.ndim != 2 or len(curve) != 2:
+    if as_curve(stored["expected"]) is None:
         raise UsageError(f"The picture of {task.name} must end in `x, y`, two lists of one length.")
     return stored | {"xlabel": picture.xlabel, "ylabel": picture.ylabel}
 

@@ -2,6 +2,7 @@
 
 import io
 import os
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,12 @@ from .trial import Attempt, Spec
 
 VISIBLE = 0.02  # The least gap between the curves, as a share of an axis.
 LARGEST = 1e100  # Matplotlib cannot lay out an axis that ends near the largest float.
+
+
+def as_curve(value: Any) -> np.ndarray | None:
+    """Return `x, y` as an array of shape (2, N), or None if the value is no such pair."""
+    curve = as_numbers(value)
+    return curve if curve is not None and curve.ndim == 2 and len(curve) == 2 else None
 
 
 def show_picture(attempt: Attempt) -> None:
@@ -21,8 +28,8 @@ def show_picture(attempt: Attempt) -> None:
 
     if get_ipython() is None or not (trial := attempt.run(picture)).finished:
         return
-    expected, got = np.array(picture["expected"], dtype=float), as_numbers(trial.value)
-    if got is None or got.ndim != 2 or len(got) != 2 or not np.all(np.abs(got) < LARGEST):
+    expected, got = np.array(picture["expected"], dtype=float), as_curve(trial.value)
+    if got is None or not np.all(np.abs(got) < LARGEST):
         return
     margin = VISIBLE * np.ptp(expected, axis=1, keepdims=True)
     if got.shape != expected.shape or np.any(np.abs(got - expected) > margin):
