@@ -21,8 +21,13 @@ dependencies:
   - filelock
   - rapidfuzz
   - python-dateutil
+  - charset-normalizer
+  - markdown-it-py
+  - mdit-py-plugins
+  - nh3
   - pip
   - pip:
       - tzdata
+      - latex2mathml
       - py-landlock; sys_platform == 'linux'
       - pyseccomp; sys_platform == 'linux'

@@ -1,0 +1,54 @@
+"""The application, and what its commands share."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from mlcourse.errors import UsageError
+
+if TYPE_CHECKING:
+    from mlcourse.course import Course
+
+app = typer.Typer(
+    help="Build, verify and grade notebook assignments with nbgrader.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The assignment, such as hw02.")]
+NameOrAll = Annotated[str | None, typer.Argument(metavar="[NAME]", help="By default, all.")]
+
+
+@app.callback()
+def start(context: typer.Context) -> None:
+    # jsonschema imports this optional checker of IRIs, which no notebook needs. It takes 2 s.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    context.with_resource(_plain_errors())
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise  # Typer ends quietly.
+    except (UsageError, OSError) as error:
+        remedy = " Nothing is lost: put that right, and run this again."
+        print(
+            f"error: {error}{f'.{remedy}' if isinstance(error, OSError) else ''}", file=sys.stderr
+        )
+        sys.exit(2)
+
+
+def find_course(name: str | None = None) -> "Course":
+    from mlcourse.course import Course
+
+    course = Course.find(Path.cwd())
+    if name is not None:
+        course.assignments(name)
+    return course
