@@ -9,7 +9,7 @@ from mlcourse.code import imported_modules
 
 PACKAGE = ROOT / "src/mlcourse"
 LAYERS = """
-    checker errors files code settings notebooks lms course gradebook engine
+    checker errors files code settings notebooks lms course gradebook sandbox engine
     authoring grading reporting plugins commands cli __main__
 """.split()  # Each may import only those before it.
 MODULES = [

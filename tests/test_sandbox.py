@@ -17,7 +17,7 @@ import pytest
 from support import PARTLY_RIGHT, RIGHT, outcome
 
 import mlcourse
-from mlcourse.engine import sandbox
+from mlcourse import sandbox
 
 SLEEP = [sys.executable, "-c", "import time; time.sleep(100)"]
 PROBES = {
@@ -164,7 +164,7 @@ def test_a_test_that_fails_on_the_solution_is_not_charged_to_students(small, tmp
 def test_seccomp_keeps_signals_in_where_landlock_is_too_old_to():
     probe = """\
 import os, sys
-from mlcourse.engine.sandbox import _restrict_calls
+from mlcourse.sandbox.landlock import _restrict_calls
 _restrict_calls(scoped_signals=False)
 os.kill(os.getpid(), 0)
 try:

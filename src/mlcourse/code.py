@@ -69,6 +69,14 @@ def functions(source: str) -> list[str]:
     return re.findall(r"^def +(\w+)", source, re.MULTILINE)
 
 
+def is_stub(source: str) -> bool:
+    """Return whether the code still raises NotImplementedError, and returns nothing."""
+    if "NotImplementedError" not in source or not (tree := parse(source)):
+        return False
+    kinds = {type(node) for node in ast.walk(tree)}
+    return ast.Raise in kinds and kinds.isdisjoint({ast.Return, ast.Yield})
+
+
 def bound_names(source: str) -> set[str]:
     """Return the global names that the cell assigns, defines or imports."""
     names: set[str] = set()

@@ -85,7 +85,7 @@ def demo() -> None:
 
     from mlcourse.authoring.scaffold import init_course
     from mlcourse.course import Course
-    from mlcourse.engine.sandbox import obstacle
+    from mlcourse.sandbox import obstacle
 
     init_course(root := Path(tempfile.mkdtemp(prefix="mlcourse-demo-")))
     course = Course.find(root)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mlcourse.course import Course
-from mlcourse.engine.pool import require_sandbox
 from mlcourse.errors import UsageError
 from mlcourse.gradebook import open_gradebook
 from mlcourse.grading.assignment import Assignment, is_registered, load_assignment
@@ -17,6 +16,7 @@ from mlcourse.grading.pipeline import Batch
 from mlcourse.lms.sheets import read_roster
 from mlcourse.reporting.publish import Change, publish, take_changes
 from mlcourse.reporting.rows import Row
+from mlcourse.sandbox import require_sandbox
 
 
 @dataclass

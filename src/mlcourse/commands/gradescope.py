@@ -13,11 +13,11 @@ from pathlib import Path
 from nbgrader.coursedir import CourseDirectory
 
 import mlcourse
+from mlcourse import sandbox
 from mlcourse.authoring.build import run_nbgrader
 from mlcourse.authoring.prepare import SHIPPED, prepared_source
 from mlcourse.commands.grade import grade
 from mlcourse.course import CONFIG_FILE, Course
-from mlcourse.engine import sandbox
 from mlcourse.files import CLUTTER, Files, read_tree, write_whole, zipped
 from mlcourse.gradebook import open_gradebook
 from mlcourse.grading.assignment import Assignment

@@ -18,7 +18,8 @@ from pathlib import Path
 
 import psutil
 
-from mlcourse.engine import judge, kernel, sandbox
+from mlcourse import sandbox
+from mlcourse.engine import judge, kernel
 from mlcourse.engine.shell import Shell
 from mlcourse.engine.watchdog import kill_group
 

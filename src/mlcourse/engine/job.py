@@ -1,8 +1,12 @@
 """What goes into the engine and what comes out."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, Literal
+from enum import Enum, auto
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
 
 Output = dict[str, Any]  # In nbformat's form.
 
@@ -11,64 +15,69 @@ class EngineFault(Exception):
     """Something of ours failed. It is never charged to the student."""
 
 
-@dataclass(frozen=True)
-class Limits:
-    """The settings of the same names, and what the sandbox lets a student read."""
+class Method(Enum):
+    """How a notebook is graded."""
 
-    seconds: float
-    total_seconds: float
-    memory_mb: int
-    processes: int
-    disk_mb: int
-    output_kb: int
-    run_as: str
-    confined: bool
-    readable: list[str]
-    listable: list[str]
+    CHECKER = auto()  # By our checker, outside the sandbox.
+    ORDINARY = auto()  # By nbgrader-style tests, beside the student's code.
 
 
 @dataclass(frozen=True)
-class Statement:
-    source: str
-    optional: bool = False  # If it fails, the cell goes on.
-    hidden: bool = False  # Part of a hidden test, or after one in its cell.
+class Program:
+    """One repaired notebook. Its locked cells have their text as released."""
+
+    name: str  # Without ".ipynb".
+    notebook: "NotebookNode"
+    full: Mapping[str, str]  # Each locked cell's text with its hidden tests, by grade id.
+    method: Method
+    answers: tuple[str, ...] = ()  # The names that the checker's tests reach through proxies.
+    shown: frozenset[int] = frozenset()  # Cells that a person will mark: they run, and draw.
+
+
+class Limit(Enum):
+    """Why a student's process had to be ended."""
+
+    TIME = auto()
+    MEMORY = auto()
+    DISK = auto()
+    PROCESSES = auto()
+    CRASH = auto()
+
+
+class Failure(Enum):
+    ERROR = auto()
+    SYNTAX = auto()
+    NOT_ATTEMPTED = auto()  # NotImplementedError, or the checker's NotAttempted.
+    UNDEFINED = auto()  # A NameError, or the checker found no such answer.
+    STOPPED = auto()  # By a `Limit`.
+
+
+class Hindrance(Enum):
+    MISSING_MODULE = auto()
+    SANDBOX = auto()
 
 
 @dataclass(frozen=True)
-class Step:
-    """One code cell. A "test" is judged outside the sandbox, and a "live test" inside it."""
+class Obstacle:
+    """Something that this machine denied the code, and the student's own may well allow."""
 
-    kind: Literal["student", "given", "test", "live test"]
-    statements: list[Statement]
+    hindrance: Hindrance
+    subject: str  # A module, a path, or a phrase such as "the network". It holds nothing hidden.
 
 
 @dataclass(frozen=True)
-class Job:
-    """One student's notebooks, to be run in one scratch folder."""
-
-    notebooks: list[list[Step]]
-    functions: list[str]  # Those that tests reach through proxies.
-    files: dict[str, bytes]  # The student's own, laid over the assignment's.
-    folder: Path  # The engine's.
-    limits: Limits
-
-
-@dataclass
 class Result:
-    """What a step did: `outputs` for staff, and `public`, which holds nothing hidden."""
+    """What a cell did. `Result()` is a cell that did not run."""
 
-    outputs: list[Output] = field(default_factory=list)
-    public: list[Output] = field(default_factory=list)
-    cause: str = ""  # The name of the mistake, if the checker recognised one.
-    stopped: str = ""  # The limit that the step ran into, if any.
-
-    @property
-    def failed(self) -> bool:
-        return has_error(self.outputs)
-
-
-def has_error(outputs: list[Output]) -> bool:
-    return any(output["output_type"] == "error" for output in outputs)
+    outputs: list[Output] = field(default_factory=list)  # For staff.
+    public: list[Output] = field(default_factory=list)  # Holds nothing hidden.
+    failure: Failure | None = None
+    failed_hidden: bool = False  # The visible part passed, and a hidden part failed.
+    limit: Limit | None = None
+    mistake: str = ""  # The checker's label for what is wrong,
+    advice: str = ""  # and its sentence about it.
+    credit: float | None = None  # The number that a test ended in.
+    obstacles: tuple[Obstacle, ...] = ()  # Met in this cell, or in the calls of this test.
 
 
 def error_output(name: str, text: str) -> Output:

@@ -15,8 +15,9 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 
 from mlcourse.engine.examiner import END, Examiner
-from mlcourse.engine.job import EngineFault, Job, Result, Statement, Step, error_output, has_error
-from mlcourse.engine.outputs import extend, outline
+from mlcourse.engine.job import EngineFault, Output, Result, error_output
+from mlcourse.engine.orders import Job, Statement, Step
+from mlcourse.engine.outputs import credit_in, extend, failure_in, outline
 from mlcourse.engine.student import Stopped, Student, fill_scratch
 
 CELLS_OF_OUTPUT = 20  # A notebook may show as much as this many full cells.
@@ -75,11 +76,13 @@ class _Notebook:
         return [results[number] for number in range(len(steps))]
 
     def _run_in_sandbox(self, step: Step) -> Result:
-        result, room = Result(), min(self.cell_room, self.room)
+        outputs: list[Output] = []
+        public: list[Output] = []
+        room, limit, failed_hidden = min(self.cell_room, self.room), None, False
         self.room -= room
         for statement in step.statements:
             self.seen_hidden |= statement.hidden
-            known = len(result.outputs)
+            known = len(outputs)
             try:
                 reply = self.student.ask(
                     "run",
@@ -89,20 +92,29 @@ class _Notebook:
                     inspect=not HARMLESS.match(statement.source),
                 )
             except Stopped as stop:
-                result.stopped = str(stop)
+                limit = stop.limit
                 reply = [error_output("Stopped", f"Stopped: your code {stop}")]
-            room = extend(result.outputs, reply, room)
-            failed = has_error(result.outputs[known:])
+            room = extend(outputs, reply, room)
+            failed = failure_in(outputs[known:])
             if not self.seen_hidden:
-                result.public = copy.deepcopy(result.outputs)
+                public = copy.deepcopy(outputs)
             elif failed:
-                result.public.append(outline(statement, result.outputs[-1]["ename"]))
+                public.append(outline(statement, outputs[-1]["ename"]))
             if failed and not statement.optional:
+                failed_hidden = statement.hidden
                 break
-            if failed and result.outputs[-1]["ename"] == "NameError":
+            if failed and outputs[-1]["ename"] == "NameError":
                 self.too_early.append(statement)
         self.room += max(room, 0)
-        return result
+        return Result(
+            outputs,
+            public,
+            failure_in(outputs),
+            failed_hidden,
+            limit,
+            credit=credit_in(outputs),
+            obstacles=self.student.take_obstacles(),
+        )
 
     def _save_final_state(self) -> None:
         """Keep the variables as they might be for a student who ran the cells in another order."""

@@ -5,10 +5,9 @@ student's code has run, nothing from this process can be trusted.
 """
 
 import builtins
-import dataclasses
+import io
 import json
 import os
-import pickle
 import random
 import sys
 import tempfile
@@ -22,9 +21,9 @@ from typing import Any
 
 import numpy as np
 
-from mlcourse.checker.calling import Namespace, describe, names_used, standing_in
-from mlcourse.checker.plain import encode
-from mlcourse.engine import sandbox
+from mlcourse import sandbox
+from mlcourse.checker.calling import Namespace
+from mlcourse.engine.calls import Calls
 from mlcourse.engine.shell import Shell
 
 OUT_OF_MEMORY = "out of memory"
@@ -55,9 +54,10 @@ def serve(connection: Connection) -> None:
     while True:
         method, arguments = connection.recv()
         try:
-            reply = json.dumps(getattr(kernel, method)(*arguments))
+            reply = json.dumps([getattr(kernel, method)(*arguments), kernel.missing])
+            kernel.missing = []
         except MemoryError:
-            reply = json.dumps(OUT_OF_MEMORY)
+            reply = json.dumps([OUT_OF_MEMORY, []])
         if os.getpid() != pid:  # The student's code forked, and this is the copy.
             os._exit(0)
         connection.send_bytes(reply.encode())
@@ -70,6 +70,8 @@ class Kernel:
         self.variables = self.shell.user_ns
         self.saved: dict[Any, Namespace] = {}
         self.tools: Namespace = {}  # The latest function or module that each name has meant.
+        self.missing: list[str] = []
+        self.calls = Calls(self)
 
     def run(self, source: str, last: bool, students: bool) -> list:
         with self.shell.capturing(self.room) as outputs:  # noqa: SIM117
@@ -77,6 +79,8 @@ class Kernel:
                 error = self.shell.execute(source, last)
         if isinstance(error, MemoryError):
             raise error  # Whatever it filled is still full, so the judge starts afresh.
+        if error:
+            self.note_error(error)
         self.tools |= {name: value for name, value in self.variables.items() if _is_tool(value)}
         return outputs
 
@@ -91,10 +95,8 @@ class Kernel:
     def save(self, key: Any) -> None:
         self.saved[key] = dict(self.variables)
 
-    def restore(self, key: Any, functions: list[str]) -> list[str]:
-        """Go back to saved variables, and return which of the functions they include."""
+    def restore(self, key: Any) -> None:
         self.shell.adopt(self.saved[key])
-        return [name for name in functions if callable(self.variables.get(name))]
 
     def tidy(self) -> None:
         """Give back their meaning to the functions and modules whose names now hold data."""
@@ -103,52 +105,23 @@ class Kernel:
                 self.variables[name] = self.tools.get(name, value)
         self.variables.update(self.tools | self.variables)
 
-    def differs(self, one: Any, other: Any, functions: list[str]) -> bool:
-        """Return whether the functions could behave differently under two saved states."""
-        first, second = self.saved[one], self.saved[other]
-        names = set(functions).union(*(names_used(second.get(f), second) for f in functions))
-        wrapped = any(f in second and not hasattr(second[f], "__code__") for f in functions)
-        return wrapped or any(first.get(name) is not second.get(name) for name in names)
+    def reach(self, operation: str, *arguments: Any) -> Any:
+        return getattr(self.calls, operation)(*arguments)
 
-    def call(self, name: str, pickled: list[bytes], keywords: list[str], stand_ins: dict) -> dict:
-        """Call an answer. The last arguments go by keyword. Those that it alters are returned."""
-        values = [pickle.loads(argument) for argument in pickled]
-        before = [_state(value) for value in values]
-        count = len(values) - len(keywords)
-        with (
-            self.shell.capturing(2000) as outputs,
-            self._contained(),
-            standing_in(self.variables, stand_ins),
-            np.errstate(all="ignore"),
-        ):
-            warnings.simplefilter("ignore")
-            try:
-                by_keyword = dict(zip(keywords, values[count:], strict=True))
-                reply = {"value": encode(self.variables[name](*values[:count], **by_keyword))}
-            except MemoryError:
-                raise
-            except BaseException as error:
-                reply = {"raised": dataclasses.asdict(describe(error, self.variables))}
+    @contextmanager
+    def calling(self) -> Iterator[io.StringIO]:
+        """Surround a call of an answer. Once it is over, the stream holds what was printed."""
+        printed = io.StringIO()
+        with self.shell.capturing(2000) as outputs, self._contained():
+            yield printed
             self.shell.room = 0
             self.shell.show_figures()
-        altered = [(i, value) for i, value in enumerate(values) if _state(value) != before[i]]
-        return reply | {
-            "altered": [[i, encode(generator_state(value) or value)] for i, value in altered],
-            "printed": "".join(output.get("text", "") for output in outputs),
-        }
+        printed.writelines(output.get("text", "") for output in outputs)
 
-
-def generator_state(value: Any) -> dict | None:
-    if isinstance(value, np.random.RandomState):
-        return value.get_state(legacy=False)
-    return dict(value.bit_generator.state) if isinstance(value, np.random.Generator) else None
-
-
-def _state(value: Any) -> Any:
-    """Return something that changes when an argument is altered in place."""
-    if isinstance(value, np.ndarray):
-        return value.shape, value.tobytes()
-    return encode(value if isinstance(value, list | dict) else generator_state(value))
+    def note_error(self, error: BaseException) -> None:
+        """Keep for the judge what an error says about this machine, such as a missing module."""
+        if isinstance(error, ModuleNotFoundError) and error.name:
+            self.missing.append(error.name)
 
 
 def _is_tool(value: Any) -> bool:

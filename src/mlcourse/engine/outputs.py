@@ -2,9 +2,11 @@
 
 import builtins
 import re
+from contextlib import suppress
 from typing import Any
 
-from mlcourse.engine.job import Output, Statement, error_output
+from mlcourse.engine.job import Failure, Output, error_output
+from mlcourse.engine.orders import Statement
 
 BASE64 = re.compile(r"[A-Za-z0-9+/=\n]*")
 PICTURES = ("image/png", "image/jpeg")
@@ -43,6 +45,22 @@ def extend(outputs: list[Output], reply: Any, room: int) -> int:
                 if room > 0:
                     outputs.append(output)
     return room
+
+
+def failure_in(outputs: list[Output]) -> Failure | None:
+    kinds = {"NameError": Failure.UNDEFINED, "Stopped": Failure.STOPPED}
+    kinds |= dict.fromkeys(["SyntaxError", "IndentationError", "TabError"], Failure.SYNTAX)
+    kinds |= dict.fromkeys(["NotImplementedError", "NotAttempted"], Failure.NOT_ATTEMPTED)
+    errors = [output["ename"] for output in outputs if output["output_type"] == "error"]
+    return kinds.get(errors[0], Failure.ERROR) if errors else None
+
+
+def credit_in(outputs: list[Output]) -> float | None:
+    for output in outputs:
+        if output["output_type"] == "execute_result":
+            with suppress(ValueError):
+                return float(re.sub(r"^np\.\w+\((.*)\)$", r"\1", output["data"]["text/plain"]))
+    return None
 
 
 def outline(statement: Statement, error: str) -> Output:

@@ -2,21 +2,25 @@
 
 import os
 import queue
+import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Client, Connection
 from pathlib import Path
 
-from mlcourse.engine import sandbox
-from mlcourse.engine.job import EngineFault, Job, Limits, Result, Step
-from mlcourse.engine.visible import visible_paths
-from mlcourse.errors import UsageError
+import psutil
+
+from mlcourse.engine.job import EngineFault, Program, Result
+from mlcourse.engine.orders import Job, Limits
 from mlcourse.files import Files, write_tree
+from mlcourse.sandbox import require_sandbox
+from mlcourse.sandbox.visible import visible_paths
 from mlcourse.settings import Grading
 
+PREFIX = "mlcourse-engine-"
 INHERITED = """
     PATH HOME LANG LC_ALL TZ LD_LIBRARY_PATH PYTHONPATH OPENBLAS_CORETYPE MPLCONFIGDIR
     MLCOURSE_START SYSTEMROOT USERPROFILE TEMP TMP
@@ -35,22 +39,32 @@ FIXED = {
 }
 
 
-def require_sandbox(settings: Grading) -> None:
-    if not settings.unconfined and (obstacle := sandbox.obstacle()):
-        raise UsageError(
-            f"Students' code cannot be confined here: {obstacle}. Grade on a machine that can, "
-            "or pass --unconfined to run their code with all your own rights."
-        )
+def _remove_abandoned_folders() -> None:
+    """Remove what this user's engines left behind when they were killed."""
+    for folder in Path(tempfile.gettempdir()).glob(f"{PREFIX}*-*"):
+        owner = folder.name.removeprefix(PREFIX).partition("-")[0]
+        with suppress(OSError):
+            ours = folder.lstat().st_uid == os.getuid()
+            if ours and owner.isdecimal() and not psutil.pid_exists(int(owner)):
+                shutil.rmtree(folder)
 
 
 class Engine:
     """Runs notebooks beside the `given` files. `private` paths stay unreadable in any case."""
 
     def __init__(
-        self, settings: Grading, given: Files, modules: Iterable[str], private: Iterable[Path]
+        self,
+        settings: Grading,
+        given: Files,
+        modules: Iterable[str],
+        private: Iterable[Path],
+        executable: Collection[str] = (),
     ) -> None:
         require_sandbox(settings)
-        self._folder = Path(tempfile.mkdtemp(prefix="mlcourse-")).resolve()
+        _remove_abandoned_folders()
+        self._run_figures = settings.run_figures
+        self._executable = [name for name in executable if name in given]
+        self._folder = Path(tempfile.mkdtemp(prefix=f"{PREFIX}{os.getpid()}-")).resolve()
         inherited = {name: os.environ[name] for name in INHERITED.split() if name in os.environ}
         self._host = subprocess.Popen(
             [sys.executable, "-P", "-m", "mlcourse.engine.host", self._folder, *modules],
@@ -74,20 +88,23 @@ class Engine:
         assert self._host.stdout
         self._address = self._host.stdout.readline().strip()
 
-    def run(
-        self, notebooks: list[list[Step]], functions: list[str], files: Files
-    ) -> list[list[Result]]:
-        """Return the result of each step, or raise `EngineFault`."""
+    def run(self, programs: Sequence[Program], files: Files) -> list[dict[int, Result]]:
+        """Return each notebook's results by the position of the cell, or raise `EngineFault`."""
+        from mlcourse.engine.steps import plan
+
+        plans = [plan(program, self._run_figures) for program in programs]
+        notebooks = [list(steps.values()) for steps in plans]
+        answers = [name for program in programs for name in program.answers]
         try:
             judge = self._free_judge()
-            judge.send(Job(notebooks, functions, files, self._folder, self._limits))
+            judge.send(Job(notebooks, answers, files, self._executable, self._folder, self._limits))
             reply = judge.recv()
         except (OSError, EOFError, ValueError) as error:
             raise EngineFault(f"the grading process ended early ({error!r})") from None
         self._idle.put(judge)
         if isinstance(reply, EngineFault):
             raise reply
-        return reply
+        return [dict(zip(*pair, strict=True)) for pair in zip(plans, reply, strict=True)]
 
     def _free_judge(self) -> Connection:
         with suppress(queue.Empty):

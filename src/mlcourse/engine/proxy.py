@@ -1,19 +1,53 @@
-"""A student's function as tests see it from outside the sandbox."""
+"""A student's answers as tests see them from outside the sandbox."""
 
 import builtins
 import pickle
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
 
+from mlcourse.checker.calling import Namespace
 from mlcourse.checker.plain import decode
-from mlcourse.engine.student import Stopped, Student
+from mlcourse.engine.job import Limit
+from mlcourse.engine.student import State, Stopped, Student
 
 # After one call has run out of time, the others get this share of it, so that a function that
 # never ends does not cost the whole limit again in every test.
 LATER_SHARE = 0.1
+
+
+class Answers:
+    """All that the examiner knows of a student's answers. `Calls` is the other end."""
+
+    def __init__(self, student: Student, names: Sequence[str]) -> None:
+        self._student = student
+        self._proxies = {name: Proxy(student, name) for name in names}
+
+    def bind(self, namespace: Namespace, state: State) -> None:
+        """Put the answers into a test's namespace, as they were in a saved state."""
+        self._student.restore_variables(state)
+        defined = []
+        with suppress(Stopped):
+            defined = self._student.reach("defined", list(self._proxies))
+        for name, proxy in self._proxies.items():
+            proxy.limit = None
+            namespace.pop(name, None)
+            if isinstance(defined, list) and name in defined:
+                namespace[name] = proxy
+
+    def could_differ(self, test: str, one: State, other: State) -> bool:
+        """Return whether a test with this text could end differently in two saved states."""
+        tested = [name for name in self._proxies if name in test] or list(self._proxies)
+        with suppress(Stopped):
+            return bool(self._student.reach("differs", one, other, tested))
+        return False
+
+    @property
+    def limit(self) -> Limit | None:
+        """A limit that a call has run into since the answers were last bound."""
+        return next((proxy.limit for proxy in self._proxies.values() if proxy.limit), None)
 
 
 class Proxy:
@@ -21,7 +55,7 @@ class Proxy:
 
     def __init__(self, student: Student, name: str) -> None:
         self.__name__ = name
-        self.stopped = ""  # The last limit that a call ran into.
+        self.limit: Limit | None = None  # The last limit that a call ran into.
         self._student = student
         self._stand_ins: Mapping[str, str] = {}
         self._hung: set[bool] = set()  # With stand-ins, or without.
@@ -39,12 +73,12 @@ class Proxy:
         request = (self.__name__, [pickle.dumps(v) for v in values], list(kwargs), self._stand_ins)
         share = LATER_SHARE if bool(self._stand_ins) in self._hung else 1
         try:
-            reply = self._student.ask(
-                "call", *request, seconds=share * self._student.job.limits.seconds
+            reply = self._student.reach(
+                "call", *request, seconds=share * self._student.limits.seconds
             )
         except Stopped as stop:
-            self.stopped = str(stop)
-            if "time" in self.stopped:
+            self.limit = stop.limit
+            if stop.limit is Limit.TIME:
                 self._hung.add(bool(self._stand_ins))
             raise _error({"kind": "Stopped", "message": f"your code {stop}"}) from None
         print(str(reply["printed"])[:2000], end="")

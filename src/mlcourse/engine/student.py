@@ -2,20 +2,34 @@
 
 import json
 import shutil
+from contextlib import suppress
 from multiprocessing.connection import Client, Connection
 from pathlib import Path
 from typing import Any
 
-from mlcourse.engine.job import EngineFault, Job
+from mlcourse.engine.job import EngineFault, Hindrance, Limit, Obstacle
 from mlcourse.engine.kernel import OUT_OF_MEMORY
+from mlcourse.engine.orders import Job
 from mlcourse.engine.watchdog import Watchdog
 from mlcourse.files import write_tree
 
 LARGEST_REPLY = 32 * 2**20
+PASSED = {
+    Limit.TIME: "ran out of time",
+    Limit.MEMORY: "used too much memory",
+    Limit.DISK: "wrote too much to disk",
+    Limit.PROCESSES: "started too many processes",
+    Limit.CRASH: "crashed, exited, or returned far too much",
+}
+State = int | str  # The name under which the notebook's variables were saved.
 
 
 class Stopped(Exception):
     """The student's process is gone. The message completes "Your code ..."."""
+
+    def __init__(self, limit: Limit) -> None:
+        super().__init__(PASSED[limit])
+        self.limit = limit
 
 
 def fill_scratch(job: Job, scratch: Path) -> None:
@@ -24,11 +38,15 @@ def fill_scratch(job: Job, scratch: Path) -> None:
         job.folder / "given", scratch, dirs_exist_ok=True, copy_function=shutil.copyfile
     )
     write_tree(scratch, job.files)
+    for name in job.executable:
+        (scratch / name).chmod(0o755)
 
 
 class Student:
     def __init__(self, host: str, job: Job, scratch: Path) -> None:
         self.host, self.job, self.scratch = host, job, scratch
+        self.limits = job.limits
+        self._obstacles: list[Obstacle] = []
         self.spent = 0.0  # Seconds, by processes that are gone.
         self.fault = ""  # Kept, since a test may take the exception for the student's own.
         self._history: list[tuple[str, tuple]] = []  # What rebuilds the notebook's state.
@@ -40,10 +58,30 @@ class Student:
         running = self._process[1].spent if self._process else 0
         return self.spent + running > self.job.limits.total_seconds
 
+    def reach(self, operation: str, *arguments: Any, seconds: float = 0) -> Any:
+        """Return the untrusted reply of a method of `Calls`, or raise `Stopped`.
+
+        After `Stopped`, the next request goes to a new process with the same variables.
+        """
+        return self.ask("reach", operation, *arguments, seconds=seconds)
+
+    def restore_variables(self, state: State) -> None:
+        # Asking twice lets a fresh process answer, if the last test left this one past a limit.
+        for _ in range(2):
+            with suppress(Stopped):
+                self.ask("restore", state, inspect=True)
+                return
+        raise EngineFault("the notebook's cells cannot be run to their end within the limits")
+
+    def take_obstacles(self) -> tuple[Obstacle, ...]:
+        """Return the obstacles that the code has met since they were last taken."""
+        met, self._obstacles = self._obstacles, []
+        return tuple(dict.fromkeys(met))
+
     def ask(self, method: str, *arguments: Any, seconds: float = 0, inspect: bool = False) -> Any:
         """Have the kernel run one of its methods. With `inspect`, then check the limits."""
         if self.out_of_time:
-            raise Stopped("ran out of time")
+            raise Stopped(Limit.TIME)
         while not self._process:
             self._start()
         reply = self._exchange(method, arguments, seconds or self.job.limits.seconds, inspect)
@@ -56,7 +94,7 @@ class Student:
     def close(self) -> None:
         if self._process:
             connection, watchdog = self._process
-            watchdog.stop("")
+            watchdog.stop(None)
             watchdog.join()
             connection.close()
             self.spent += watchdog.spent
@@ -91,18 +129,21 @@ class Student:
         watchdog.deadline = watchdog.spent + seconds
         try:
             connection.send((method, arguments))
-            reply = json.loads(connection.recv_bytes(LARGEST_REPLY))
-        except (OSError, EOFError, ValueError, RecursionError):
-            watchdog.stop("crashed, exited, or returned far too much")
+            reply, missing = json.loads(connection.recv_bytes(LARGEST_REPLY))
+            self._obstacles += [
+                Obstacle(Hindrance.MISSING_MODULE, str(m)[:60]) for m in missing[:5]
+            ]
+        except (OSError, EOFError, ValueError, TypeError, RecursionError):
+            watchdog.stop(Limit.CRASH)
         else:
             if reply == OUT_OF_MEMORY:
-                watchdog.stop("used too much memory")
+                watchdog.stop(Limit.MEMORY)
             elif inspect:
                 watchdog.inspect()
         watchdog.deadline = None
-        if not watchdog.reason:
+        if not watchdog.limit:
             return reply
         self.close()
-        if "disk" in watchdog.reason:
+        if watchdog.limit is Limit.DISK:
             fill_scratch(self.job, self.scratch)
-        raise Stopped(watchdog.reason)
+        raise Stopped(watchdog.limit)

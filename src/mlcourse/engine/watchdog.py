@@ -9,7 +9,8 @@ from pathlib import Path
 
 import psutil
 
-from mlcourse.engine.job import Limits
+from mlcourse.engine.job import Limit
+from mlcourse.engine.orders import Limits
 
 TICK = 0.1  # Seconds between looks.
 MB, BLOCK = 2**20, 4096
@@ -46,7 +47,7 @@ class Watchdog(threading.Thread):
         self.pid, self.scratch, self.limits = pid, scratch, limits
         self.spent = 0.0
         self.deadline: float | None = None  # A value of `spent`, while a request is under way.
-        self.reason = ""  # Why it killed.
+        self.limit: Limit | None = None  # Why it killed.
         self._done = threading.Event()
         self._cpu = 0.0
         self._memory = psutil.Process(pid).memory_info().rss + limits.memory_mb * MB
@@ -57,12 +58,12 @@ class Watchdog(threading.Thread):
             members = _group(self.pid)
             self._charge(members)
             if (deadline := self.deadline) is not None and self.spent > deadline:
-                self.stop("ran out of time")
+                self.stop(Limit.TIME)
             self.inspect(members)
 
-    def stop(self, reason: str) -> None:
+    def stop(self, limit: Limit | None) -> None:
         if not self._done.is_set():
-            self.reason = reason
+            self.limit = limit
             self._done.set()
             kill_group(self.pid)
 
@@ -70,11 +71,11 @@ class Watchdog(threading.Thread):
         """Check the limits other than time."""
         members = _group(self.pid) if members is None else members
         if len(members) > self.limits.processes:
-            self.stop("started too many processes")
+            self.stop(Limit.PROCESSES)
         elif self._memory_use(members) > self._memory:
-            self.stop("used too much memory")
+            self.stop(Limit.MEMORY)
         elif self._disk_use(members) > self._disk:
-            self.stop("wrote too much to disk")
+            self.stop(Limit.DISK)
 
     def _charge(self, members: list[psutil.Process]) -> None:
         cpu, working = 0.0, False

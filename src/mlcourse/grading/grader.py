@@ -9,7 +9,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from mlcourse.course import Course
-from mlcourse.engine.job import EngineFault
+from mlcourse.engine.job import EngineFault, Method, Program
 from mlcourse.engine.pool import Engine
 from mlcourse.errors import Ungradable, UsageError
 from mlcourse.files import read_tree
@@ -19,7 +19,6 @@ from mlcourse.grading.match import match
 from mlcourse.grading.records import Record
 from mlcourse.grading.repair import repair
 from mlcourse.grading.score import score
-from mlcourse.grading.steps import plan
 from mlcourse.notebooks import UNANSWERED, is_assignment_notebook
 from mlcourse.settings import Grading
 
@@ -41,21 +40,22 @@ class Grader:
 
     def grade(self, record: Record, choice: Choice) -> Graded:
         """Complete the record. Nothing is stored."""
-        assignment, notebooks, plans = self.assignment, {}, []
+        assignment, notebooks, programs = self.assignment, {}, []
         record.notes, record.attention = choice.notes, choice.attention
         for found in choice.matches:
             notebook, repairs = repair(found)
             notebooks[found.template.name] = notebook
-            plans.append(plan(found.template, notebook, self.course.settings.run_figures))
+            template = found.template
+            method = Method.CHECKER if template.checked else Method.ORDINARY
+            answers = tuple(template.functions) if template.checked else ()
+            programs.append(Program(template.name, notebook, template.full, method, answers))
             record.notes += repairs
 
-        functions = [name for t in assignment.templates if t.checked for name in t.functions]
         ours = assignment.given.keys() - set(assignment.editable)
         beside = {name: content for name, content in choice.beside.items() if name not in ours}
-        outcome = self._started().run([list(steps.values()) for steps in plans], functions, beside)
+        outcome = self._started().run(programs, beside)
 
-        for found, steps, results in zip(choice.matches, plans, outcome, strict=True):
-            by_cell = dict(zip(steps, results, strict=True))
+        for found, by_cell in zip(choice.matches, outcome, strict=True):
             entries = score(assignment, found.template, notebooks[found.template.name], by_cell)
             for entry in entries if not found.cells else []:
                 entry.score = 0  # As nbgrader scores a notebook that was not handed in.

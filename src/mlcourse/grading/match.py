@@ -23,16 +23,10 @@ def squeezed(source: str) -> str:
     return "\n".join(line.rstrip() for line in source.split("\n") if line.strip())
 
 
-def is_stub(source: str) -> bool:
-    """Return whether the code still raises NotImplementedError, and returns nothing."""
-    if "NotImplementedError" not in source or not (tree := code.parse(source)):
-        return False
-    kinds = {type(node) for node in ast.walk(tree)}
-    return ast.Raise in kinds and kinds.isdisjoint({ast.Return, ast.Yield})
-
-
 def is_attempt(cell: Cell, original: NotebookNode) -> bool:
-    return squeezed(cell.source) not in ("", squeezed(original.source)) and not is_stub(cell.source)
+    return squeezed(cell.source) not in ("", squeezed(original.source)) and not code.is_stub(
+        cell.source
+    )
 
 
 def as_code(cell: Cell) -> str:

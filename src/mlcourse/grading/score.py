@@ -7,6 +7,7 @@ from nbgrader.utils import determine_grade, is_grade, is_task
 
 from mlcourse import code
 from mlcourse.engine.job import Output, Result
+from mlcourse.engine.student import PASSED
 from mlcourse.grading.assignment import Assignment, Template
 from mlcourse.grading.records import Entry
 from mlcourse.notebooks import grade_id, is_test
@@ -37,7 +38,10 @@ def score(
         told, known = (_errors(o, is_test(cell)) for o in (result.public, result.outputs))
         kind = "test" if is_test(cell) else "task" if is_task(cell) else cell.cell_type
         entry = Entry(template.name, own, part, kind.replace("markdown", "text"), source, told)
-        entry.private, entry.cause = known * (known != told), result.stopped or result.cause
+        entry.private, entry.cause = (
+            known * (known != told),
+            PASSED[result.limit] if result.limit else result.mistake,
+        )
         entry.score = _points(cell)
         if not part:
             homes = [

@@ -10,10 +10,9 @@ import signal
 import socket
 import sys
 from pathlib import Path
+from typing import Any
 
 import psutil
-
-from mlcourse.engine.job import Limits
 
 MB = 2**20
 # Ways to reach the network, other processes or state that outlives this one, to leave the
@@ -56,7 +55,7 @@ def obstacle() -> str:
     return ""
 
 
-def confine(limits: Limits, scratch: Path) -> None:
+def confine(limits: Any, scratch: Path) -> None:
     if sys.platform != "win32":
         os.setsid()
     if sys.platform == "linux":
@@ -69,7 +68,7 @@ def confine(limits: Limits, scratch: Path) -> None:
         _restrict_calls(scoped_signals=_restrict_files(limits, scratch) >= 6)
 
 
-def _limit_resources(limits: Limits) -> None:
+def _limit_resources(limits: Any) -> None:
     import resource
 
     for kind, value in [
@@ -101,7 +100,7 @@ def _drop_capabilities() -> None:
         raise OSError(ctypes.get_errno(), "capset failed")
 
 
-def _restrict_files(limits: Limits, scratch: Path) -> int:
+def _restrict_files(limits: Any, scratch: Path) -> int:
     """Allow only the listed files, and return the version of Landlock that the kernel has."""
     from py_landlock import AccessFs, Landlock
 
