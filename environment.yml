@@ -25,9 +25,12 @@ dependencies:
   - markdown-it-py
   - mdit-py-plugins
   - nh3
+  - msgspec
+  - cloudpickle
   - pip
   - pip:
       - tzdata
+      - cosmic-ray
       - latex2mathml
       - py-landlock; sys_platform == 'linux'
       - pyseccomp; sys_platform == 'linux'

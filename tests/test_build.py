@@ -13,6 +13,8 @@ import yaml
 from nbformat.v4 import new_code_cell
 from support import PARTLY_RIGHT, ROOT, cell, graded_cell, mlcourse, outcome
 
+from mlcourse.authoring.freshness import generated_files, needs_build
+from mlcourse.course import Course
 from mlcourse.files import read_tree
 
 
@@ -22,15 +24,70 @@ def edit_file(path, old, new):
 
 
 def test_a_fresh_build_gives_the_committed_release(hw02):
+    """The fixture builds in a new course, which has neither a release nor a cache."""
     assert read_tree(hw02.root / "release/hw02") == read_tree(ROOT / "release/hw02")
 
 
-def test_building_from_nothing_gives_the_same_bytes(small):
+def test_a_new_course_has_no_cache_and_needs_no_rebuild(tmp_path):
+    assert mlcourse(tmp_path, "init", "course").exit_code == 0
+    course = Course.find(tmp_path / "course")
+    assert not (course.root / ".mlcourse").exists()
+    assert not needs_build(course, "hw02") and any(course.examples("hw02").iterdir())
+
+
+def test_a_fresh_clone_verifies_and_builds_the_same_bytes(small):
     before = read_tree(small.root / "release")
+    shutil.rmtree(small.root / ".mlcourse")
+    for file in generated_files("hw03"):
+        (small.source.parent / file).unlink()
+    assert needs_build(Course.find(small.root), "hw03")
+    small.run("verify", "--quick")
     shutil.rmtree(small.root / "release")
-    (small.source.parent / "hw03_checks.json").unlink()
     small.run("build")
     assert read_tree(small.root / "release") == before
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        "source/hw03/hw03_checks.json",
+        "release/hw03/hw03_checks.json",
+        ".mlcourse/build/hw03/weighted_mean",
+    ],
+)
+def test_an_edited_hint_never_ships(small, file):
+    before = read_tree(small.root / "release")
+    edit_file(small.root / file, "Work out all", "Guess all")
+    assert mlcourse(small.root, "verify", "--quick").exit_code == (file[0] != ".")
+    small.run("build")
+    assert read_tree(small.root / "release") == before
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new"),
+    [
+        ("solutions/hw03_tasks/weighted_mean.py", "8.2", "8.3"),
+        ("solutions/hw03.py", "1 / sigma**2", "sigma**-2.0"),
+        ("source/hw03/hw03_checks.json", "Work out all", "Guess all"),
+        ("source/hw03/hw03_checks.py", "check = _checks.check", "check = print"),
+    ],
+)
+def test_an_edit_needs_a_build(small, file, old, new):
+    course = Course.find(small.root)
+    assert not needs_build(course, "hw03")
+    edit_file(small.root / file, old, new)
+    assert needs_build(course, "hw03")
+    small.run("build")
+    assert not needs_build(course, "hw03")
+
+
+def test_a_course_whose_path_looks_like_a_pattern_builds(small_original, tmp_path):
+    course = small_original.copy_to(tmp_path / "physics [A]")
+    shutil.rmtree(course.root / "release")
+    (abandoned := course.root / ".build-99999999-x").mkdir()
+    course.run("build")
+    assert read_tree(course.root / "release") == read_tree(small_original.root / "release")
+    assert not abandoned.exists()
 
 
 def test_release_holds_no_solution_hidden_test_or_output(hw02):

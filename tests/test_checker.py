@@ -4,6 +4,7 @@ import json
 import runpy
 import sys
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -31,17 +32,18 @@ def checks(monkeypatch):
 @pytest.fixture
 def uncatalogued(checks):
     for task in checks.tasks.values():
-        for prop in task["properties"]:
-            for case in prop["cases"]:
-                case["mistakes"] = {}
+        for prop in task.properties:
+            for case in prop.cases:
+                case.mistakes.clear()
     return checks
 
 
-def failure(checks, name, answer, **others):
+def failure(checks, name, answer, ours=False, **others):
     variables = {"checks": checks, "np": np, "right": REFERENCE[name], **others}
     exec(f"{name} = {answer}", variables)
     with pytest.raises(CheckFailed) as raised:
         exec(f"checks.check({name!r})", variables)
+    assert isinstance(raised.value, CheckerFault) == ours
     return raised.value
 
 
@@ -73,6 +75,7 @@ def test_general_patterns_name_the_cause(uncatalogued, name, answer, cause):
 def test_a_known_mistake_is_named_with_the_evidence(checks):
     error = failure(checks, "E_step", "lambda X, w, mu, C: right(X, np.ones(len(w)), mu, C)")
     assert error.cause == "weights ignored"
+    assert error.advice == checks.tasks["E_step"].advice["weights ignored"]
     for label in ("Checking", "Input", "Expected", "Got", "Advice"):
         assert f"\n  {label} " in str(error)
 
@@ -84,8 +87,8 @@ def test_a_known_mistake_in_one_result_is_named_whatever_the_other_holds(checks)
 
 def test_an_object_that_equals_everything_fails(checks):
     agreeable = type("Yes", (float,), {"__eq__": lambda *_: True, "__sub__": lambda *_: 0.0})
-    assert failure(checks, "Gaussian_pdf", "lambda *a: yes()", yes=agreeable)
-    assert failure(checks, "count_runs", "lambda xs: yes()", yes=agreeable)
+    for name in ("Gaussian_pdf", "count_runs"):
+        assert "not right yet" in str(failure(checks, name, "lambda *a: yes()", yes=agreeable))
 
 
 def test_an_exception_shows_the_students_own_line_alone(checks, tmp_path):
@@ -133,7 +136,7 @@ def test_a_notebook_shows_a_picture_where_it_tells(checks, name, answer, picture
     InteractiveShell.instance()
     try:
         with capture_output() as captured:
-            assert not isinstance(failure(checks, name, answer), CheckerFault)
+            failure(checks, name, answer)
     finally:
         InteractiveShell.clear_instance()
     assert sum("image/png" in output.data for output in captured.outputs) == pictures
@@ -151,8 +154,8 @@ def test_progress_and_hints(checks, capsys):
 
 
 def test_a_fault_of_ours_is_reported_as_ours(checks):
-    checks.tasks["count_runs"]["setup"] = "import a_file_that_went_missing"
-    assert isinstance(failure(checks, "count_runs", "right"), CheckerFault)
+    checks.tasks["count_runs"] = replace(checks.tasks["count_runs"], setup="import gone_missing")
+    assert "not your answer" in str(failure(checks, "count_runs", "right", ours=True))
 
 
 numbers = st.integers(-9, 9) | st.floats(allow_nan=False) | st.booleans()

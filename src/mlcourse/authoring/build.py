@@ -2,10 +2,13 @@
 
 import copy
 import logging
+import os
+import shutil
 import sys
 import tempfile
 from pathlib import Path
 
+import psutil
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import SaveCells
@@ -24,6 +27,7 @@ def build(course: Course, name: str) -> Path | None:
     """Update the source, the gradebook and the release. Return the gradebook's backup, if any."""
     folders = built_folders(course, name)
     with course.locked():
+        _remove_abandoned_stages(course)
         with open_gradebook(course) as gradebook:
             graded = any(a.name == name and a.num_submissions for a in gradebook.assignments)
             backup = back_up(course, gradebook) if graded else None
@@ -35,13 +39,31 @@ def build(course: Course, name: str) -> Path | None:
     return backup
 
 
-def built_folders(course: Course, name: str) -> dict[Path, Files]:
+def built_folders(course: Course, name: str, use_cache: bool = True) -> dict[Path, Files]:
     """Return what the source, the release and any example class should hold."""
-    source = prepared_source(course, name)
+    source = prepared_source(course, name, use_cache)
     release = run_nbgrader(course, name, source, register=False)
     folders = {course.source(name): source, course.release(name): release | colab_editions(release)}
     examples = example_class(course, name, release)
     return folders | ({course.examples(name): examples} if examples else {})
+
+
+def _remove_abandoned_stages(course: Course) -> None:
+    for stage in course.root.glob(".build-*"):
+        owner = stage.name.split("-")[1]
+        if not (owner.isdecimal() and psutil.pid_exists(int(owner))):
+            shutil.rmtree(stage, ignore_errors=True)
+
+
+class _GenerateOne(GenerateAssignment):
+    """nbgrader's converter, which would itself read a course's path as a pattern."""
+
+    def init_notebooks(self) -> None:
+        folder = self._format_source(self.coursedir.assignment_id, self.coursedir.student_id)
+        found = Path(folder).glob(f"{self.coursedir.notebook_id}.ipynb")
+        # Joined as text, since nbgrader expects the "." that stands for the student.
+        self.notebooks = [f"{folder}{os.sep}{path.name}" for path in found if path.name[0] != "."]
+        self.assignments = {folder: self.notebooks}
 
 
 class _FirstError(logging.Handler):
@@ -58,7 +80,7 @@ def run_nbgrader(course: Course, name: str, source: Files, register: bool) -> Fi
     log, first = logging.Logger("nbgrader", logging.ERROR), _FirstError()
     log.addHandler(first)
     # The stage is inside the course, where relative paths in its configuration still hold.
-    with tempfile.TemporaryDirectory(prefix=".build-", dir=course.root) as folder:
+    with tempfile.TemporaryDirectory(prefix=f".build-{os.getpid()}-", dir=course.root) as folder:
         config = copy.deepcopy(course.config)
         config.GenerateAssignment.pop(
             "post_convert_hook", None
@@ -70,7 +92,7 @@ def run_nbgrader(course: Course, name: str, source: Files, register: bool) -> Fi
         )
         stage = Course(CourseDirectory(config=config))
         write_tree(stage.source(name), source)
-        converter = GenerateAssignment(stage.directory, config=config, log=log)
+        converter = _GenerateOne(stage.directory, config=config, log=log)
         converter.no_database = not register
         converter.preprocessors = [
             SaveChangedCells if _saves_cells(step) else step

@@ -16,7 +16,10 @@ import numpy as np
 
 from mlcourse.authoring.tasks import Answer, Task
 from mlcourse.checker.calling import Namespace
-from mlcourse.checker.trial import Attempt, Spec, run_setup
+from mlcourse.checker.specs import (
+    TaskSpec,
+)
+from mlcourse.checker.trial import Attempt, run_setup
 from mlcourse.course import Course
 from mlcourse.errors import UsageError
 from mlcourse.files import Files, read_tree
@@ -27,20 +30,21 @@ class Catalogue:
     tasks: dict[str, Task]
     reference: Namespace
     files: Files  # That the tasks came from.
+    assignment: str
 
-    def outline(self, task: Task) -> Spec:
+    def outline(self, task: Task) -> TaskSpec:
         """Return what the checker needs in order to call an answer."""
         parameters = list(inspect.signature(self.reference[task.name]).parameters)
-        return {"name": task.name, "setup": task.setup, "parameters": parameters}
+        return TaskSpec(task.name, f"{self.assignment}_checks", task.setup, parameters)
 
-    def attempt(self, spec: Spec, answer: Answer | None = None) -> Attempt:
+    def attempt(self, spec: TaskSpec, answer: Answer | None = None) -> Attempt:
         """Return an answer, or else the reference, with the stand-ins that grading gives it."""
-        namespace = {spec["name"]: self.reference[spec["name"]]}
+        namespace = {spec.name: self.reference[spec.name]}
         if answer:
-            label = f"<{spec['name']}: {answer.name}>"
+            label = f"<{spec.name}: {answer.name}>"
             linecache.cache[label] = (0, None, answer.source.splitlines(keepends=True), label)
             exec(compile(answer.source, label, "exec"), namespace)
-        helpers = (self.tasks[name] for name in self.tasks[spec["name"]].builds_on)
+        helpers = (self.tasks[name] for name in self.tasks[spec.name].builds_on)
         return Attempt(spec, namespace, {task.name: task.styles[0].source for task in helpers})
 
 
@@ -65,7 +69,7 @@ def open_catalogue(course: Course, name: str) -> Iterator[Catalogue]:
             for name_needed in {other for task in tasks.values() for other in task.builds_on}:
                 if not tasks[name_needed].styles:
                     raise UsageError(f"A task builds on {name_needed}, so give that one a style.")
-            yield Catalogue(tasks, reference, read_tree(course.tasks(name)))
+            yield Catalogue(tasks, reference, read_tree(course.tasks(name)), name)
         finally:
             run_setup.cache_clear()  # It holds objects from the modules that are dropped here.
             for key, module in list(sys.modules.items()):

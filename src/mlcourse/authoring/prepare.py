@@ -8,11 +8,14 @@ import nbformat
 from jinja2 import Template
 
 from mlcourse import checker
+from mlcourse.authoring.cache import cached
 from mlcourse.authoring.catalogue import Catalogue, open_catalogue
-from mlcourse.authoring.fill import describe, fill_hidden_tests, fill_solutions
-from mlcourse.authoring.record import visible_spec
+from mlcourse.authoring.expected_results import visible_spec
+from mlcourse.authoring.freshness import checks_file, checksum_line, generated_files
+from mlcourse.authoring.insert_solutions import describe, fill_hidden_tests, fill_solutions
 from mlcourse.authoring.regions import find_regions
-from mlcourse.checker.trial import Spec
+from mlcourse.authoring.tasks import Task
+from mlcourse.checker.specs import as_data
 from mlcourse.course import Course
 from mlcourse.errors import UsageError
 from mlcourse.files import Files, digest, read_tree, zipped
@@ -21,7 +24,7 @@ from mlcourse.notebooks import CHECK_CALL, is_assignment_notebook
 SHIPPED = Path(__file__).parent / "shipped"
 
 
-def prepared_source(course: Course, name: str) -> Files:
+def prepared_source(course: Course, name: str, use_cache: bool = True) -> Files:
     """Return the files that `source/NAME` should hold."""
     files = read_tree(course.source(name))
     notebooks = {file: _read(file, files[file]) for file in files if is_assignment_notebook(file)}
@@ -38,8 +41,12 @@ def prepared_source(course: Course, name: str) -> Files:
             files[file] = (nbformat.writes(notebook) + "\n").encode()
         _check_all_tested(catalogue, tested)
         if catalogue.tasks:
-            order = "".join(cell.source for nb in notebooks.values() for cell in nb.cells)
-            files |= _checker_files(name, files, catalogue, module, order)
+            text = "".join(cell.source for nb in notebooks.values() for cell in nb.cells)
+            tasks = sorted(catalogue.tasks.values(), key=lambda t: text.find(f"def {t.name}("))
+            lines = [_recorded(course, catalogue, task, files, use_cache) for task in tasks]
+            rest = ('"tasks":[\n' + ",\n".join(lines) + "\n]}\n").encode()
+            files |= _checker_files(name) | {checks_file(name): rest}
+            files[checks_file(name)] = checksum_line(course, name, files) + b"\n" + rest
     return files
 
 
@@ -63,30 +70,35 @@ def _check_all_tested(catalogue: Catalogue, tested: set[tuple]) -> None:
                 )
 
 
-def _checker_files(name: str, files: Files, catalogue: Catalogue, module: str, text: str) -> Files:
+def _checker_files(name: str) -> Files:
     package = read_tree(Path(checker.__file__).parent)
-    made = {
+    return {
         "checker.pyz": zipped({f"checker/{n}": c for n, c in package.items()}, zipfile.ZIP_STORED),
         f"{name}_checks.py": _render("checks.py.j2", name),
         "README.md": _render("README.md.j2", name),
     }
-    store = f"{name}_checks.json"
-    own = {n: c for n, c in files.items() if n not in {store, *made} and not n.endswith(".ipynb")}
-    recorder = Path(__file__).with_name("record.py").read_bytes()
-    try:
-        earlier = json.loads(files[store])
-    except (KeyError, ValueError):
-        earlier = {}
-    specs: dict[str, Spec] = {}
-    for task in sorted(catalogue.tasks.values(), key=lambda task: text.find(f"def {task.name}(")):
-        # Running every mistake is slow, so a record stands while all that it came from does.
-        others = {f"{other}.py" for other in catalogue.tasks.keys() - {task.name, *task.builds_on}}
-        inputs = {file: content for file, content in catalogue.files.items() if file not in others}
-        origin, spec = digest(inputs, module, own, recorder), earlier.get(task.name, {})
-        specs[task.name] = spec if spec.get("origin") == origin else visible_spec(catalogue, task)
-        specs[task.name]["origin"] = origin
-    lines = (f"{json.dumps(key)}:{json.dumps(specs[key], separators=(',', ':'))}" for key in specs)
-    return made | {store: ("{\n" + ",\n".join(lines) + "\n}\n").encode()}
+
+
+def _recorded(
+    course: Course, catalogue: Catalogue, task: Task, source: Files, use_cache: bool
+) -> str:
+    """Return the task's line of the checks file."""
+
+    def record() -> str:
+        return json.dumps(as_data(visible_spec(catalogue, task)), separators=(",", ":"))
+
+    if not use_cache:
+        return record()
+    name = catalogue.assignment
+    own = {
+        n: c
+        for n, c in source.items()
+        if n not in generated_files(name) and not n.endswith(".ipynb")
+    }
+    others = {f"{other}.py" for other in catalogue.tasks.keys() - {task.name, *task.builds_on}}
+    task_files = {file: content for file, content in catalogue.files.items() if file not in others}
+    inputs = digest(name, task.name, task_files, course.solutions(name).read_bytes(), own)
+    return cached(course.root / ".mlcourse" / "build" / name / task.name, inputs, record)
 
 
 def _render(template: str, name: str) -> bytes:

@@ -4,6 +4,8 @@ import re
 from pathlib import Path
 
 import mlcourse
+from mlcourse.authoring.examples import example_class
+from mlcourse.authoring.freshness import generated_files
 from mlcourse.course import CONFIG_FILE, Course
 from mlcourse.errors import UsageError
 from mlcourse.files import read_tree, write_tree
@@ -24,6 +26,13 @@ def init_course(target: Path) -> None:
     for folder in FOLDERS:
         files |= {f"{folder}/{name}": content for name, content in read_tree(home / folder).items()}
     write_tree(target, files)
+    course = Course.find(target)
+    for name in course.assignments():  # Git holds the generated files only in the release.
+        release = read_tree(course.release(name))
+        write_tree(
+            course.source(name), {n: release[n] for n in generated_files(name) if n in release}
+        )
+        write_tree(course.examples(name), example_class(course, name, release))
 
 
 def new_assignment(course: Course, name: str) -> list[Path]:
@@ -41,4 +50,7 @@ def new_assignment(course: Course, name: str) -> list[Path]:
     write_tree(places[0], {f"{name}.ipynb": files["starter.ipynb"]})
     write_tree(places[1].parent, {places[1].name: files["solutions.py"]})
     write_tree(places[2], {"weighted_mean.py": files["weighted_mean.py"]})
+    if (ignored := course.root / ".gitignore").is_file():
+        with ignored.open("a", encoding="utf-8") as file:
+            file.write(f"\n/{course.source(name).relative_to(course.root).as_posix()}/README.md\n")
     return places

@@ -17,7 +17,7 @@ from nbgrader.utils import is_solution
 
 from mlcourse.authoring.build import built_folders
 from mlcourse.authoring.colab import SUFFIX
-from mlcourse.authoring.soundness import catalogue_faults
+from mlcourse.authoring.verify_tasks import catalogue_faults
 from mlcourse.course import Course
 from mlcourse.files import Files, read_tree, write_tree
 from mlcourse.notebooks import (
@@ -42,9 +42,12 @@ _sys.stderr.write = _refuse"""
 
 def verify(course: Course, name: str, quick: bool) -> Iterator[tuple[str, list[str]]]:
     """Yield each claim with the faults that refute it. `quick` runs no notebook."""
-    folders = built_folders(course, name)
+    folders = built_folders(course, name, use_cache=False)
     source, release = folders[course.source(name)], folders[course.release(name)]
-    stale = [path for folder, files in folders.items() for path in _changes(folder, files)]
+    stale = _changes(course.release(name), release)
+    for folder, files in folders.items():
+        if folder != course.release(name):  # A fresh clone lacks what `build` writes there.
+            stale += [path for path in _changes(folder, files) if path.exists()]
     yield "the committed release is current", [f"{s}: run `mlcourse build {name}`" for s in stale]
 
     proofs: dict[str, Callable[[Files, Files, str], Iterator[str]]] = {

@@ -4,14 +4,22 @@ import difflib
 import json
 import sys
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from .calling import Namespace
 from .diagnose import Evidence
+from .progress import progress_of
 from .report import WIDTH, CheckerFault, CheckFailed, message
-from .trial import Attempt, Spec
+from .specs import (
+    CaseSpec,
+    PropertySpec,
+    TaskSpec,
+    read_case,
+    read_task,
+)
+from .trial import Attempt
 from .verdict import explain, explain_hidden, first_failure, not_defined
 
 
@@ -19,26 +27,25 @@ class Checks:
     """The checks of one assignment. They find the answers among the caller's variables."""
 
     def __init__(self, path: Path) -> None:
-        self.tasks: dict[str, Spec] = json.loads(path.read_text(encoding="utf-8"))
-        for task in self.tasks.values():
-            task["module"] = path.stem
+        tasks = map(read_task, json.loads(path.read_text(encoding="utf-8"))["tasks"])
+        self.tasks = {task.name: task for task in tasks}
         self.stand_ins: dict[str, str] = {}
 
     def check(self, name: str, only: str | None = None) -> None:
         """Check one of your functions: all its properties, or only the one named."""
         namespace, task = sys._getframe(1).f_globals, self._task(name)
-        for prop in [_property(task, only)] if only else _graded(task):
-            with _owning_up():
-                if failure := self._judge(task, prop, prop["cases"], namespace):
+        for prop in [_property(task, only)] if only else task.graded:
+            with _errors_are_ours():
+                if failure := self._judge(task, prop, prop.cases, namespace):
                     evidence, case = failure
                     broken = [] if evidence.attempt.stand_ins else self._broken(task, namespace)
                     raise explain(evidence, prop, case, broken)
-            count = len(prop["cases"])
-            print(f"✓ {name}: {prop['name']} ({count} case{'s' * (count != 1)})")
+            count = len(prop.cases)
+            print(f"✓ {name}: {prop.name} ({count} case{'s' * (count != 1)})")
 
     def hint(self, name: str, n: int = 1) -> None:
         """Print hint number n for a function. Each says more than the one before."""
-        hints = self._task(getattr(name, "__name__", name))["hints"]
+        hints = self._task(getattr(name, "__name__", name)).hints
         if n not in range(1, len(hints) + 1):
             print(f"The hints are numbered from 1 to {len(hints)}.")
         else:
@@ -48,39 +55,38 @@ class Checks:
         """Print where you stand on every function."""
         namespace, width, done = sys._getframe(1).f_globals, max(map(len, self.tasks)), 0
         for name, task in self.tasks.items():
-            with _owning_up():
-                mark, state = self._standing(task, namespace)
-            done += mark == "✓"
-            print(f"{mark} {name:{width}}  {state}")
+            with _errors_are_ours():
+                progress = progress_of(task, namespace)
+            done += progress.passes
+            print(f"{progress.mark} {name:{width}}  {progress.remark}")
         print(f"\n{done} of {len(self.tasks)} functions pass all their visible checks.")
 
     def show_setup(self, name: str) -> None:
         """Print the code that runs before a function's cases, so that you can try them yourself."""
-        print(self._task(name)["setup"].strip())
+        print(self._task(name).setup.strip())
 
     def stand_in(self, name: str, source: str) -> None:
         """Offer a right version of a function to the answers that build on it."""
         self.stand_ins[name] = source
 
-    def check_hidden(self, name: str, only: str, cases: list[Spec]) -> None:
+    def check_hidden(self, name: str, only: str, cases: list[dict]) -> None:
         """Check a property on the cases that the instructor's notebook passes in."""
         namespace, task = sys._getframe(1).f_globals, self._task(name)
         prop = _property(task, only)
-        cases = [{"parts": [], "only": [], "atol": 1e-12} | case for case in cases]
-        with _owning_up():
-            if failure := self._judge(task, prop, cases, namespace):
+        with _errors_are_ours():
+            if failure := self._judge(task, prop, list(map(read_case, cases)), namespace):
                 raise explain_hidden(failure[0], prop, failure[1])
 
-    def _task(self, name: str) -> Spec:
+    def _task(self, name: str) -> TaskSpec:
         return self.tasks[_spelled(name, self.tasks)]
 
     def _judge(
-        self, task: Spec, prop: Spec, cases: list[Spec], namespace: Namespace
-    ) -> tuple[Evidence, Spec] | None:
+        self, task: TaskSpec, prop: PropertySpec, cases: Sequence[CaseSpec], namespace: Namespace
+    ) -> tuple[Evidence, CaseSpec] | None:
         """Return the failure, unless the answer passes with stand-ins or with its own helpers."""
-        if not callable(namespace.get(task["name"])):
-            raise not_defined(task["name"])
-        lent = {name: self.stand_ins[name] for name in task["builds_on"] if name in self.stand_ins}
+        if not callable(namespace.get(task.name)):
+            raise not_defined(task.name)
+        lent = {name: self.stand_ins[name] for name in task.builds_on if name in self.stand_ins}
         failures = []
         # The student's own helper gets a turn, as it may do more than the problem asked of it.
         for stand_ins in [lent, {}] if lent else [{}]:
@@ -90,29 +96,12 @@ class Checks:
             failures.append((evidence, case))
         return failures[0]
 
-    def _broken(self, task: Spec, namespace: Namespace) -> list[str]:
-        return [n for n in task["builds_on"] if self._standing(self.tasks[n], namespace)[0] != "✓"]
-
-    def _standing(self, task: Spec, namespace: Namespace) -> tuple[str, str]:
-        if not callable(namespace.get(task["name"])):
-            return "·", "not attempted"
-        evidence, props = Evidence(Attempt(task, namespace)), _graded(task)
-        raised = evidence.trial(evidence.cases[0]).raised
-        if raised and raised.kind == "NotImplementedError":
-            waiting = raised.inside in task["builds_on"]
-            return "·", f"waiting for {raised.inside}" if waiting else "not attempted"
-        failing = [p["name"] for p in props if first_failure(evidence, p, p["cases"])]
-        if not failing:
-            return "✓", "passes"
-        return "✗", f"{len(props) - len(failing)} of {len(props)} checks pass; next: {failing[0]}"
+    def _broken(self, task: TaskSpec, namespace: Namespace) -> list[str]:
+        return [n for n in task.builds_on if not progress_of(self.tasks[n], namespace).passes]
 
 
-def _graded(task: Spec) -> list[Spec]:
-    return [prop for prop in task["properties"] if not prop["practice"]]
-
-
-def _property(task: Spec, name: str) -> Spec:
-    by_name = {prop["name"]: prop for prop in task["properties"]}
+def _property(task: TaskSpec, name: str) -> PropertySpec:
+    by_name = {prop.name: prop for prop in task.properties}
     return by_name[_spelled(name, by_name)]
 
 
@@ -124,7 +113,7 @@ def _spelled(name: str, names: Iterable[str]) -> str:
 
 
 @contextmanager
-def _owning_up() -> Iterator[None]:
+def _errors_are_ours() -> Iterator[None]:
     """Report an error outside the student's code as ours."""
     try:
         yield

@@ -6,7 +6,9 @@ from typing import Any, Literal
 import numpy as np
 
 from .plain import NUMERIC, decode
-from .trial import Spec
+from .specs import (
+    CaseSpec,
+)
 
 # Expected values are stored to 8 digits, and sound methods in double precision agree to 10 or
 # more. So a right answer is within 1e-7, and this leaves a factor of ten.
@@ -37,9 +39,9 @@ def close(got: Any, expected: Any, atol: Any) -> np.ndarray:
     return np.isclose(got, expected, rtol=RTOL, atol=atol)
 
 
-def compare(case: Spec, got: Any, stored: Any) -> Difference | None:
+def compare(case: CaseSpec, got: Any, stored: Any) -> Difference | None:
     """Return how `got` differs from a result stored for the case, or None if they agree."""
-    expected, parts, atol = decode(stored), case["parts"], case["atol"]
+    expected, parts, atol = decode(stored), case.parts, case.atol
     if not parts or not _has_length(expected, len(parts)):
         return _compare_part("", expected, got, atol)
     if not _has_length(got, len(parts)):
@@ -47,7 +49,7 @@ def compare(case: Spec, got: Any, stored: Any) -> Difference | None:
     differences = (
         _compare_part(part, wanted, found, atol)
         for part, wanted, found in zip(parts, expected, got, strict=True)
-        if part in (case["only"] or parts)
+        if part in (case.only or parts)
     )
     return next(filter(None, differences), None)
 

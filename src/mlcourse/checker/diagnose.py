@@ -1,6 +1,7 @@
 """Find the likely cause of a failure. Wrong advice is worse than none, so each needs evidence."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -10,7 +11,12 @@ from .calling import Namespace
 from .compare import Difference, as_numbers, close, compare
 from .patterns import Cause, explain_error, find_patterns, last_resorts
 from .plain import decode, encode
-from .trial import Attempt, Edit, Spec, Trial
+from .specs import (
+    CaseSpec,
+    Deviation,
+    Effect,
+)
+from .trial import Attempt, Edit, Trial
 
 # A known mistake whose result here is commonplace (0, a shape, a noisy estimate) is named only if
 # it matches the answer on this share of the cases in which either of the two goes wrong.
@@ -23,62 +29,58 @@ class Evidence:
 
     def __init__(self, attempt: Attempt) -> None:
         self.attempt = attempt
-        self.cases = [
-            case
-            for prop in attempt.task["properties"]
-            if not prop["practice"]
-            for case in prop["cases"]
-        ]
+        self.cases = [case for prop in attempt.task.graded for case in prop.cases]
         self._trials: dict[str, Trial] = {}
 
-    def trial(self, case: Spec) -> Trial:
-        if case["code"] not in self._trials:
-            self._trials[case["code"]] = self.attempt.run(case)
-        return self._trials[case["code"]]
+    def trial(self, case: CaseSpec) -> Trial:
+        if case.code not in self._trials:
+            self._trials[case.code] = self.attempt.run(case)
+        return self._trials[case.code]
 
-    def difference(self, case: Spec) -> Difference | None:
+    def difference(self, case: CaseSpec) -> Difference | None:
         trial = self.trial(case)
-        return compare(case, trial.value, case["expected"]) if trial.finished else None
+        return compare(case, trial.value, case.expected) if trial.finished else None
 
-    def acts_like(self, mistake: str, case: Spec) -> bool:
-        trial, known = self.trial(case), case["mistakes"].get(mistake, {"gives": case["expected"]})
+    def acts_like(self, mistake: str, case: CaseSpec) -> bool:
+        trial = self.trial(case)
+        effect, detail = case.mistakes.get(mistake, Deviation(Effect.GIVES, case.expected))
         if trial.raised:
-            return bool(known.get("raises") == trial.raised.kind)
+            return effect is Effect.RAISES and detail == trial.raised.kind
         if trial.unusable:
-            return not known
-        if "differs" in known:  # Too long to store.
+            return effect is Effect.UNUSABLE
+        if effect is Effect.DIFFERS:
             return self.difference(case) is not None
-        return "gives" in known and compare(case, trial.value, known["gives"]) is None
+        return effect is Effect.GIVES and compare(case, trial.value, detail) is None
 
-    def agreement(self, mistake: str, cases: list[Spec]) -> float:
+    def agreement(self, mistake: str, cases: Sequence[CaseSpec]) -> float:
         telling = [
             case
             for case in cases
-            if mistake in case["mistakes"] or not self.trial(case).finished or self.difference(case)
+            if mistake in case.mistakes or not self.trial(case).finished or self.difference(case)
         ]
         return float(np.mean([self.acts_like(mistake, case) for case in telling]))
 
 
-def known_mistake(evidence: Evidence, case: Spec) -> Cause | None:
+def known_mistake(evidence: Evidence, case: CaseSpec) -> Cause | None:
     """Return the catalogued mistake that gives the same results as the answer, if one does."""
-    suspects = [name for name in case["mistakes"] if evidence.acts_like(name, case)]
+    suspects = [name for name in case.mistakes if evidence.acts_like(name, case)]
     if not suspects:
         return None
-    distinctive = _is_distinctive(case, case["mistakes"][suspects[0]])
+    distinctive = _is_distinctive(case, case.mistakes[suspects[0]])
     if len(suspects) > 1 or not distinctive:
         scores = {name: evidence.agreement(name, evidence.cases) for name in suspects}
         best = max(scores.values())
         suspects = [name for name in suspects if scores[name] == best]
-        if case["only"]:  # The other results may be wrong in a way of their own.
-            alike = [other for other in evidence.cases if other["only"] == case["only"]]
+        if case.only:  # The other results may be wrong in a way of their own.
+            alike = [other for other in evidence.cases if other.only == case.only]
             best = max(best, min(evidence.agreement(name, alike) for name in suspects))
         if best < AGREEMENT and not (distinctive and len(suspects) == 1):
             return None
-    advice = dict.fromkeys(evidence.attempt.task["advice"][name] for name in suspects)
+    advice = dict.fromkeys(evidence.attempt.task.advice[name] for name in suspects)
     return Cause(suspects[0], " Or: ".join(advice))
 
 
-def _is_distinctive(case: Spec, known: Spec) -> bool:
+def _is_distinctive(case: CaseSpec, known: Deviation) -> bool:
     """Return whether a result has so many exact digits that no other mistake would give it."""
 
     def has_many_digits(value: Any) -> bool:
@@ -88,13 +90,15 @@ def _is_distinctive(case: Spec, known: Spec) -> bool:
             return False
         return not close(value, float(Fraction(value).limit_denominator(100)), 0)
 
-    gives = decode(known.get("gives"))
-    if case["only"] and isinstance(gives, list):
-        gives = [v for part, v in zip(case["parts"], gives, strict=False) if part in case["only"]]
-    return case["atol"] < 1e-9 and has_many_digits(gives)
+    gives = decode(known.detail) if known.effect is Effect.GIVES else None
+    if case.only and isinstance(gives, list):
+        gives = [v for part, v in zip(case.parts, gives, strict=False) if part in case.only]
+    return case.atol < 1e-9 and has_many_digits(gives)
 
 
-def general_causes(evidence: Evidence, case: Spec, siblings: list[Spec]) -> Iterator[Cause]:
+def general_causes(
+    evidence: Evidence, case: CaseSpec, siblings: Sequence[CaseSpec]
+) -> Iterator[Cause]:
     """Yield the causes that need no catalogue, best first."""
     trial = evidence.trial(case)
     if trial.raised:
@@ -102,13 +106,13 @@ def general_causes(evidence: Evidence, case: Spec, siblings: list[Spec]) -> Iter
     elif trial.unusable:
         yield Cause("wrong kind of result", "Compare what you return with the docstring.")
     elif difference := evidence.difference(case):
-        if case["advice"] and difference.got is not None:
-            yield Cause(case["claim"], case["advice"])
+        if case.advice and difference.got is not None:
+            yield Cause(case.claim, case.advice)
         if repr(encode(evidence.attempt.run(case).value)) != repr(encode(trial.value)):
             advice = "Do you keep anything between calls, or draw numbers without the given seed?"
             yield Cause("not repeatable", f"The same call gives another result each time. {advice}")
         yield from _swapped_parts(case, trial.value, difference)
-        others = [evidence.difference(c) for c in siblings if c is not case and not c["advice"]]
+        others = [evidence.difference(c) for c in siblings if c is not case and not c.advice]
         with np.errstate(all="ignore"):
             patterns = list(find_patterns(difference, list(filter(None, others)), trial.arguments))
         if trial.calls > 1:  # The result is the case's own list, whose ends and order mean nothing.
@@ -119,26 +123,26 @@ def general_causes(evidence: Evidence, case: Spec, siblings: list[Spec]) -> Iter
         yield from last_resorts(difference, passes_others)
 
 
-def _swapped_parts(case: Spec, value: Any, difference: Difference) -> Iterator[Cause]:
-    parts, here = case["parts"], difference.part
+def _swapped_parts(case: CaseSpec, value: Any, difference: Difference) -> Iterator[Cause]:
+    parts, here = case.parts, difference.part
     if not here:
         return
     if (number := as_numbers(difference.expected)) is not None and number.tolist() in (0, 0.5, 1):
         return  # Too easily a coincidence.
     for other, member in zip(parts, value, strict=True):
-        if compare(case | {"only": [here]}, [member] * len(parts), case["expected"]) is None:
+        if compare(replace(case, only=[here]), [member] * len(parts), case.expected) is None:
             advice = f"What you return as {other} is the right {here}."
             yield Cause("results swapped", f"{advice} The order is {', '.join(parts)}.")
 
 
-def _ignored_arguments(evidence: Evidence, case: Spec) -> Iterator[Cause]:
-    def is_ignored(name: str, witness: Spec) -> bool:
-        trial = evidence.attempt.run(witness, nudge(name, witness["depends_on"][name]))
+def _ignored_arguments(evidence: Evidence, case: CaseSpec) -> Iterator[Cause]:
+    def is_ignored(name: str, witness: CaseSpec) -> bool:
+        trial = evidence.attempt.run(witness, nudge(name, witness.depends_on[name]))
         return trial.finished and encode(trial.value) == encode(evidence.trial(witness).value)
 
     ignored = []
-    for name in case["depends_on"]:
-        witnesses = [other for other in evidence.cases if name in other["depends_on"]]
+    for name in case.depends_on:
+        witnesses = [other for other in evidence.cases if name in other.depends_on]
         if all(is_ignored(name, witness) for witness in [case, *witnesses[:3]]):
             ignored.append(f"`{name}`")
     if ignored:

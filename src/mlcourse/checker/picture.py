@@ -7,7 +7,10 @@ from typing import Any
 import numpy as np
 
 from .compare import as_numbers
-from .trial import Attempt, Spec
+from .specs import (
+    PictureSpec,
+)
+from .trial import Attempt
 
 VISIBLE = 0.02  # The least gap between the curves, as a share of an axis.
 LARGEST = 1e100  # Matplotlib cannot lay out an axis that ends near the largest float.
@@ -21,24 +24,24 @@ def as_curve(value: Any) -> np.ndarray | None:
 
 def show_picture(attempt: Attempt) -> None:
     """Show the task's picture, if it has one in which the answer looks wrong."""
-    if not (picture := attempt.task["picture"]) or "NBGRADER_EXECUTION" in os.environ:
+    if not (picture := attempt.task.picture) or "NBGRADER_EXECUTION" in os.environ:
         return
     from IPython import get_ipython
     from IPython.display import Image, display
 
-    if get_ipython() is None or not (trial := attempt.run(picture)).finished:
+    if get_ipython() is None or not (trial := attempt.run(picture.case)).finished:
         return
-    expected, got = np.array(picture["expected"], dtype=float), as_curve(trial.value)
+    expected, got = np.array(picture.case.expected, dtype=float), as_curve(trial.value)
     if got is None or not np.all(np.abs(got) < LARGEST):
         return
     margin = VISIBLE * np.ptp(expected, axis=1, keepdims=True)
     if got.shape != expected.shape or np.any(np.abs(got - expected) > margin):
         display(
-            Image(_drawn(picture, expected, got), alt=f"{picture['claim']}: yours and expected")
+            Image(_drawn(picture, expected, got), alt=f"{picture.case.claim}: yours and expected")
         )
 
 
-def _drawn(picture: Spec, expected: np.ndarray, got: np.ndarray) -> bytes:
+def _drawn(picture: PictureSpec, expected: np.ndarray, got: np.ndarray) -> bytes:
     from matplotlib.figure import Figure
 
     figure, png = Figure(figsize=(6.5, 2.8)), io.BytesIO()
@@ -46,7 +49,7 @@ def _drawn(picture: Spec, expected: np.ndarray, got: np.ndarray) -> bytes:
     axis = figure.subplots()
     axis.plot(*expected, color="#0072B2", label="expected")
     axis.plot(*got, "o", color="#D55E00", markersize=4, label="yours")
-    axis.set(title=picture["claim"], xlabel=picture["xlabel"], ylabel=picture["ylabel"])
+    axis.set(title=picture.case.claim, xlabel=picture.xlabel, ylabel=picture.ylabel)
     axis.legend()
     figure.savefig(png, format="png", dpi=80, facecolor="white")
     return png.getvalue()

@@ -9,7 +9,11 @@ import numpy as np
 from .compare import Difference, close
 from .patterns import Cause
 from .plain import decode
-from .trial import Spec, Trial
+from .specs import (
+    CaseSpec,
+    TaskSpec,
+)
+from .trial import Trial
 
 WIDTH, MARGIN = 88, 12
 
@@ -19,9 +23,10 @@ Rows = list[tuple[str, str]]
 class CheckFailed(AssertionError):
     """A failed check. Jupyter shows its message alone, with no traceback."""
 
-    def __init__(self, message: str, cause: str = "", outline: str = "") -> None:
+    def __init__(self, message: str, cause: str = "", outline: str = "", advice: str = "") -> None:
         super().__init__(message)
-        self.cause = cause
+        self.cause = cause  # The name of the mistake, for the class report.
+        self.advice = advice  # The sentence that goes with that name.
         self.outline = outline  # For a hidden case: all that feedback may show.
 
     def _render_traceback_(self) -> list[str]:
@@ -46,12 +51,12 @@ def message(title: str, rows: Rows) -> str:
 
 
 def failure_rows(
-    task: Spec, case: Spec, trial: Trial, difference: Difference | None, cause: Cause | None
+    task: TaskSpec, case: CaseSpec, trial: Trial, difference: Difference | None, cause: Cause | None
 ) -> Rows:
     """Return what was observed, then what is suspected."""
-    rows = [("Checking", case["claim"]), ("Input", case["code"]), ("Using", _helpers(task, case))]
-    if difference and isinstance(case["expected"], bool):
-        rows += [("Expected", str(case["expected"])), ("Got", _show(trial.value))]
+    rows = [("Checking", case.claim), ("Input", case.code), ("Using", _helpers(task, case))]
+    if difference and isinstance(case.expected, bool):
+        rows += [("Expected", str(case.expected)), ("Got", _show(trial.value))]
     elif difference:
         prefix = f"{difference.part} = " if difference.part else ""
         margin = f" ± {difference.atol:.2g}" if difference.atol > 1e-9 else ""
@@ -70,18 +75,18 @@ def failure_rows(
     return [*rows, ("Printed", printed), ("Advice", cause.advice if cause else "")]
 
 
-def _helpers(task: Spec, case: Spec) -> str:
+def _helpers(task: TaskSpec, case: CaseSpec) -> str:
     """Return where to find the names in a case that the student's notebook lacks."""
-    defined = re.findall(r"^(?:def )?(\w+) ?[(=]", task["setup"], re.MULTILINE)
-    used = [name for name in defined if re.search(rf"\b{name}\b", case["code"])]
-    call = f'{task["module"]}.show_setup("{task["name"]}")'
+    defined = re.findall(r"^(?:def )?(\w+) ?[(=]", task.setup, re.MULTILINE)
+    used = [name for name in defined if re.search(rf"\b{name}\b", case.code)]
+    call = f'{task.module}.show_setup("{task.name}")'
     return f"{', '.join(used)}: see {call}" if used else ""
 
 
-def _show_expected(case: Spec) -> str:
-    expected = decode(case["expected"])
-    named = zip(case["parts"], expected, strict=True) if case["parts"] else [("", expected)]
-    shown = [(part, value) for part, value in named if part in (case["only"] or [part])]
+def _show_expected(case: CaseSpec) -> str:
+    expected = decode(case.expected)
+    named = zip(case.parts, expected, strict=True) if case.parts else [("", expected)]
+    shown = [(part, value) for part, value in named if part in (case.only or [part])]
     return "\n".join(_show(value, f"{part} = " * bool(part)) for part, value in shown)
 
 

@@ -14,8 +14,8 @@ import numpy as np
 
 from .calling import Namespace, Raised, describe, standing_in
 from .plain import decode, encode
+from .specs import CaseSpec, TaskSpec
 
-Spec = dict[str, Any]  # A task, a property or a case, as `build` stored it.
 Edit = Callable[[Namespace], None]
 KEPT_CHARACTERS = 2000
 
@@ -51,17 +51,17 @@ class _AnswerFailed(BaseException):
 class Attempt:
     """An answer to a task: the function of that name in a namespace."""
 
-    task: Spec
+    task: TaskSpec
     namespace: Namespace
     stand_ins: Mapping[str, str] = field(default_factory=dict)
 
-    def run(self, case: Spec, edit: Edit | None = None) -> Trial:
+    def run(self, case: CaseSpec, edit: Edit | None = None) -> Trial:
         """Return the case's outcome. `edit` may alter the arguments of each call first."""
         trial, printout = Trial(), _Printout()
-        function = self.namespace[self.task["name"]]
-        scope = dict(run_setup(self.task["setup"]))
-        scope[self.task["name"]] = functools.partial(self._call, function, trial, edit)
-        steps, result = _compile(case["code"])
+        function = self.namespace[self.task.name]
+        scope = dict(run_setup(self.task.setup))
+        scope[self.task.name] = functools.partial(self._call, function, trial, edit)
+        steps, result = _compile(case.code)
         # The proxy for a function in the sandbox has its stand-ins placed over there.
         lend = getattr(function, "standing_in", functools.partial(standing_in, self.namespace))
         with (
@@ -89,7 +89,7 @@ class Attempt:
     def _call(
         self, function: Any, trial: Trial, edit: Edit | None, /, *args: Any, **kwargs: Any
     ) -> Any:
-        positional = self.task["parameters"][: len(args)]
+        positional = self.task.parameters[: len(args)]
         trial.arguments = dict(zip(positional, args, strict=True)) | kwargs
         trial.calls += 1
         if edit:

@@ -1,18 +1,25 @@
 """Decide whether an answer has a property, and if it does not, say why."""
 
+from collections.abc import Sequence
+
 from .calling import names_used
 from .diagnose import Evidence, general_causes, known_mistake
 from .patterns import Cause
 from .picture import show_picture
 from .report import CheckFailed, NotAttempted, failure_rows, message
-from .trial import Spec
+from .specs import (
+    CaseSpec,
+    PropertySpec,
+)
 
 
-def first_failure(evidence: Evidence, prop: Spec, cases: list[Spec]) -> Spec | None:
+def first_failure(
+    evidence: Evidence, prop: PropertySpec, cases: Sequence[CaseSpec]
+) -> CaseSpec | None:
     """Return the first of the cases that the answer fails. Authors put the smallest first."""
     for case in cases:
         trial = evidence.trial(case)
-        altered = prop["keeps_arguments"] and trial.changed
+        altered = prop.keeps_arguments and trial.changed
         if not trial.finished or altered or evidence.difference(case):
             return case
     return None
@@ -33,9 +40,11 @@ def not_defined(name: str) -> CheckFailed:
     )
 
 
-def explain(evidence: Evidence, prop: Spec, case: Spec, broken: list[str]) -> CheckFailed:
+def explain(
+    evidence: Evidence, prop: PropertySpec, case: CaseSpec, broken: list[str]
+) -> CheckFailed:
     """Return the failure of a visible case. `broken` names failing functions that it builds on."""
-    name, namespace = evidence.attempt.task["name"], evidence.attempt.namespace
+    name, namespace = evidence.attempt.task.name, evidence.attempt.namespace
     trial, difference = evidence.trial(case), evidence.difference(case)
     broken = [other for other in broken if other in names_used(namespace[name], namespace)]
     if trial.raised and trial.raised.kind == "NotImplementedError":
@@ -49,19 +58,20 @@ def explain(evidence: Evidence, prop: Spec, case: Spec, broken: list[str]) -> Ch
         cause = _fix_first(name, broken[0])
     else:
         cause = known_mistake(evidence, case)
-        cause = cause or next(general_causes(evidence, case, prop["cases"]), None)
+        cause = cause or next(general_causes(evidence, case, prop.cases), None)
     rows = failure_rows(evidence.attempt.task, case, trial, difference, cause)
     if not (cause and cause.name and cause.advice):
         rows.append(("Next", f'Work this input by hand, or call hint("{name}", 1).'))
     if difference:
         show_picture(evidence.attempt)
-    title = f"{name}: not right yet ({prop['name']})"
-    return CheckFailed(message(title, rows), cause.name if cause else "")
+    title = f"{name}: not right yet ({prop.name})"
+    cause = cause or Cause("", "")
+    return CheckFailed(message(title, rows), cause.name, advice=cause.advice)
 
 
-def explain_hidden(evidence: Evidence, prop: Spec, case: Spec) -> CheckFailed:
+def explain_hidden(evidence: Evidence, prop: PropertySpec, case: CaseSpec) -> CheckFailed:
     """Return the failure of a hidden case: in full for staff, and in outline for the student."""
-    title = f"{evidence.attempt.task['name']}: not right yet ({prop['name']})"
+    title = f"{evidence.attempt.task.name}: not right yet ({prop.name})"
     rows = failure_rows(
         evidence.attempt.task, case, evidence.trial(case), evidence.difference(case), None
     )
@@ -70,7 +80,7 @@ def explain_hidden(evidence: Evidence, prop: Spec, case: Spec) -> CheckFailed:
         "kind. Look for a size, a value or a result that is written into your code."
     )
     outline = message(title, [("Advice", advice)])
-    return CheckFailed(message(title, rows), "fails only hidden cases", outline)
+    return CheckFailed(message(title, rows), "fails only hidden cases", outline, advice)
 
 
 def _fix_first(name: str, other: str) -> Cause:

@@ -1,8 +1,10 @@
 """Copy solutions and hidden cases into the instructor's notebook, never over an edit."""
 
+import math
 import pprint
 import re
 import textwrap
+from typing import Any
 
 from nbformat import NotebookNode
 from nbgrader.utils import is_solution
@@ -11,8 +13,9 @@ from mlcourse import code
 from mlcourse.authoring import regions
 from mlcourse.authoring.catalogue import Catalogue
 from mlcourse.authoring.excerpts import solution_body
-from mlcourse.authoring.record import hidden_cases
+from mlcourse.authoring.expected_results import hidden_cases
 from mlcourse.authoring.tasks import Property, Task
+from mlcourse.checker.specs import CaseSpec, as_data
 from mlcourse.errors import UsageError
 from mlcourse.files import digest
 from mlcourse.notebooks import CHECK_CALL, grade_id, has_tag, is_test
@@ -93,17 +96,29 @@ def _stand_in(module: str, task: Task) -> str:
     return f"{module}.stand_in(\n    {task.name!r},\n{''.join(lines)})"
 
 
-def _hidden_call(module: str, task: Task, prop: Property, cases: list[dict]) -> str:
+def _hidden_call(module: str, task: Task, prop: Property, cases: list[CaseSpec]) -> str:
     lines = []
     for case in cases:
         lines.append("    dict(")
-        for key, value in case.items():
-            if (key, value) not in [("parts", []), ("only", []), ("atol", 1e-12)]:
-                text = pprint.pformat(value, width=80, compact=True)
-                text = re.sub(r"\b(nan|inf)\b(?=[],]|$)", r'float("\1")', text)
-                lines.append(textwrap.indent(f"{key}={text},", " " * 8))
+        for key, value in as_data(case).items():
+            text = pprint.pformat(_writable(value), width=80, compact=True)
+            lines.append(textwrap.indent(f"{key}={text},", " " * 8))
         lines.append("    ),")
     return "\n".join([f"{module}.check_hidden({task.name!r}, {prop.name!r}, [", *lines, "])"])
+
+
+class _NotFinite(float):
+    def __repr__(self) -> str:
+        return f'float("{float(self)}")'
+
+
+def _writable(data: Any) -> Any:
+    """Return the data with a repr that Python can read back, which that of inf and nan is not."""
+    if isinstance(data, list):
+        return [_writable(item) for item in data]
+    if isinstance(data, dict):
+        return {key: _writable(item) for key, item in data.items()}
+    return _NotFinite(data) if isinstance(data, float) and not math.isfinite(data) else data
 
 
 def _region(label: str, statements: list[str]) -> str:

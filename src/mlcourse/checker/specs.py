@@ -1,0 +1,96 @@
+"""A task as `build` records it for students: results and advice, and no code of any answer."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import MISSING, dataclass, field, fields, is_dataclass, replace
+from enum import Enum
+from typing import Any, NamedTuple
+
+
+class Effect(str, Enum):  # noqa: UP042 - students may have Python 3.10.
+    """What a known mistake does on a case."""
+
+    GIVES = "gives"  # The result that is stored with it.
+    RAISES = "raises"  # The exception that is named with it.
+    DIFFERS = "differs"  # A wrong result that is too long to store.
+    UNUSABLE = "unusable"  # Something that the case's own code cannot work with.
+
+
+class Deviation(NamedTuple):
+    effect: Effect
+    detail: Any = None
+
+
+@dataclass(frozen=True)
+class CaseSpec:
+    claim: str
+    code: str
+    atol: float = 1e-12
+    parts: Sequence[str] = ()  # The names of the result's members, if it is a tuple.
+    only: Sequence[str] = ()  # The parts that are compared, if not all.
+    expected: Any = None  # As `encode` gives it.
+    advice: str = ""
+    mistakes: Mapping[str, Deviation] = field(default_factory=dict)  # Those that go wrong here.
+    depends_on: Mapping[str, str] = field(default_factory=dict)  # A nudge for each argument.
+
+
+@dataclass(frozen=True)
+class PropertySpec:
+    name: str
+    cases: Sequence[CaseSpec] = ()  # The visible ones.
+    keeps_arguments: bool = False
+    practice: bool = False
+
+
+@dataclass(frozen=True)
+class PictureSpec:
+    case: CaseSpec
+    xlabel: str
+    ylabel: str
+
+
+@dataclass(frozen=True)
+class TaskSpec:
+    name: str
+    module: str  # The one that the notebook imports, such as hw03_checks.
+    setup: str = ""
+    parameters: Sequence[str] = ()
+    hints: Sequence[str] = ()
+    builds_on: Sequence[str] = ()
+    advice: Mapping[str, str] = field(default_factory=dict)  # By the name of the mistake.
+    picture: PictureSpec | None = None
+    properties: Sequence[PropertySpec] = ()
+
+    @property
+    def graded(self) -> list[PropertySpec]:
+        return [prop for prop in self.properties if not prop.practice]
+
+
+def as_data(spec: Any) -> Any:
+    """Return a spec as JSON-ready data, without the fields that are empty or at their default."""
+    if isinstance(spec, list | tuple):
+        return [as_data(item) for item in spec]
+    if not is_dataclass(spec):
+        return spec
+    data = {}
+    for each in fields(spec):
+        default = each.default if each.default_factory is MISSING else each.default_factory()
+        if (value := as_data(getattr(spec, each.name))) != as_data(default):
+            data[each.name] = value
+    return data
+
+
+def read_task(data: dict[str, Any]) -> TaskSpec:
+    """Undo `as_data`."""
+    properties = [
+        PropertySpec(**prop | {"cases": [read_case(case) for case in prop.get("cases", [])]})
+        for prop in data.get("properties", [])
+    ]
+    if picture := data.get("picture"):
+        picture = PictureSpec(**picture | {"case": read_case(picture["case"])})
+    return replace(TaskSpec(**data), properties=properties, picture=picture)
+
+
+def read_case(data: dict[str, Any]) -> CaseSpec:
+    known = data.get("mistakes", {})
+    mistakes = {name: Deviation(Effect(how), detail) for name, (how, detail) in known.items()}
+    return replace(CaseSpec(**data), mistakes=mistakes)
