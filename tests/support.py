@@ -10,12 +10,12 @@ import sysconfig
 from pathlib import Path
 
 import nbformat
-from nbformat.v4 import new_code_cell
+from nbformat.v4 import new_code_cell, new_markdown_cell
 from nbgrader.api import Gradebook
 from typer.testing import CliRunner
 
 from mlcourse.cli import app
-from mlcourse.files import read_tree
+from mlcourse.files import read_tree, zipped
 
 ROOT = Path(__file__).parent.parent
 SCRIPTS = Path(sysconfig.get_path("scripts"))
@@ -32,6 +32,9 @@ Student,ID,SIS Login ID,Section,Homework 3 (71),Quiz (72)
 "Roe, Max",103,009,A,12.00,
 "Poe, Ed",104,010,A,EX,
 """
+
+
+DEADLINE = {"due": "2027-02-05 23:59", "timezone": "America/Chicago", "penalty_per_day": 10}
 
 
 def column(path, key, name):
@@ -69,7 +72,7 @@ class Course:
         return result.stderr
 
     def files(self):
-        return read_tree(self.root, ["__pycache__", ".mlcourse.lock", "backups"])
+        return read_tree(self.root, ["__pycache__", ".mlcourse.lock", ".mlcourse", "backups"])
 
     def nbgrader(self, *arguments):
         command = [SCRIPTS / "nbgrader", *arguments]
@@ -123,6 +126,38 @@ class Course:
             grade = book.find_grade(cell_id, self.name, self.name, student)
             grade.manual_score, grade.needs_manual_grade = points, False
             book.db.commit()
+
+    def export(self, sheet_text, option="--canvas"):
+        """Export with this grade file, and return the rows of the upload."""
+        (sheet := self.root.parent / "sheet.csv").write_bytes(as_bytes(sheet_text))
+        out = self.root.parent / "upload"
+        self.output = self.run("export", self.name, option, sheet, "--out", out)
+        return list(csv.DictReader((out / "grades.csv").read_text().splitlines()))
+
+    def roster(self, text):
+        """Return the options that give `grade` this grade file."""
+        (sheet := self.root.parent / "roster.csv").write_bytes(as_bytes(text))
+        return "--roster", sheet
+
+    def download(self, name, files):
+        """Return a zip of the files."""
+        content = zipped({file: as_bytes(data) for file, data in files.items()})
+        (path := self.root.parent / name).write_bytes(content)
+        return path
+
+    def add_question(self, grade_id="why", points=5, scheme="The model answer"):
+        """End the notebook with a question for marking by hand, and build."""
+        with self.editing() as notebook:
+            notebook.cells += [
+                new_markdown_cell(f"## Explain {grade_id}\nSay why $\\sigma^2$ enters."),
+                graded_cell(new_markdown_cell, scheme, grade_id, points, solution=True),
+            ]
+        self.run("build")
+
+    def set_points(self, grade_id, points):
+        with self.editing() as notebook:
+            cell(notebook, grade_id).metadata.nbgrader.points = points
+        self.run("build")
 
     @contextlib.contextmanager
     def editing(self):

@@ -79,7 +79,7 @@ def ours(plain, tmp_path_factory):
         book.find_grade("sum_of_squares_equation", "problem1", "ps1", "hacker").manual_score = 0.5
         book.find_comment(
             "squares", "problem1", "ps1", "hacker"
-        ).manual_comment = "Neat <b>loop</b>"
+        ).manual_comment = "Neat <script>loop</script>"
         book.find_student("hacker").first_name = "Alyssa"
         book.db.commit()
     course.rows = course.grade(path=course.root / "submitted")
@@ -95,7 +95,7 @@ def test_the_gradebook_keeps_what_it_held(ours):
     with ours.gradebook() as book:
         assert book.find_student("hacker").first_name == "Alyssa"
     assert ours.rows["hacker"]["sum_of_squares_equation"] == "0.5"
-    assert "Neat &lt;b&gt;loop" in ours.feedback("hacker")
+    assert "Neat &lt;script&gt;loop" in ours.feedback("hacker")
 
 
 def test_unmarked_cells_and_missing_notebooks_get_attention(ours):

@@ -4,13 +4,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mlcourse.errors import UsageError
 from mlcourse.files import write_tree, zipped
-from mlcourse.grading.collect import collect
+from mlcourse.submissions.collect import Expected, collect
 
 
 def sorted_out(path):
-    found = collect(path, "hw02", ["hw02"], ["hw02", "lab02"])
-    return {s.student: sorted(f for f, item in s.items.items() if item.read) for s in found}
+    expected = Expected("hw02", ["hw02"], ["hw02", "lab02"], (), path.name == "submitted")
+    found = collect(path, expected).uploads
+    return {s.owner: sorted(f for f, item in s.items.items() if item.read) for s in found}
 
 
 LAYOUTS = [
@@ -20,6 +22,8 @@ LAYOUTS = [
     ("ann/hw02/a.ipynb ann/lab02/b.ipynb", {"ann": ["a.ipynb"]}),
     ("hw_2_1_ann.ipynb hw_2_1_bob.ipynb", {"hw_2_1_ann": ["hw02.ipynb"], "hw_2_1_bob": ["hw02.ipynb"]}),
     ("x/doe_11_901_a.ipynb x/doe_12_902_a.ipynb x/doe_12_903_b.pdf", {"11": ["a.ipynb"], "12": ["a.ipynb", "b.pdf"]}),
+    ("wang_wei.ipynb wang_fang.pdf li_na.ipynb li_wei.ipynb", {"wang_wei": ["hw02.ipynb"], "wang_fang": ["wang_fang.pdf"], "li_na": ["hw02.ipynb"], "li_wei": ["hw02.ipynb"]}),
+    ("ann.ipynb ann.pdf s_1.ipynb s_2.ipynb", {"ann": ["ann.pdf", "hw02.ipynb"], "s_1": ["hw02.ipynb"], "s_2": ["hw02.ipynb"]}),
     ("Doe_7_assignsubmission_file/hw02.ipynb", {"7": ["hw02.ipynb"]}),
 ]  # fmt: skip
 
@@ -30,6 +34,21 @@ def test_a_folder_and_its_zip_sort_alike(tmp_path, names, expected):
     write_tree(tmp_path / "download", files)
     (tmp_path / "download.zip").write_bytes(zipped(files))
     assert sorted_out(tmp_path / "download") == sorted_out(tmp_path / "download.zip") == expected
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "Doe.J-hw02.ipynb Doe.J-helper.py Roe.M-hw02.ipynb",
+        "ann_work.ipynb ann_report.pdf bob_work.ipynb bob_report.pdf",
+        "ann_2027-02-04_1030.ipynb ann_2027-02-05_0915.ipynb bob_2027-02-05_0915.ipynb",
+        "ann.ipynb ann(1).ipynb bob.ipynb",
+    ],
+)
+def test_one_persons_files_are_never_several_students(tmp_path, names):
+    write_tree(tmp_path, dict.fromkeys(names.split(), b"x"))
+    with pytest.raises(UsageError, match="seem to be one person's files"):
+        sorted_out(tmp_path)
 
 
 def test_in_submitted_a_new_download_outranks_our_copy_and_other_assignments_do_not_count(tmp_path):

@@ -119,4 +119,4 @@ def test_demo_grades_the_example_class(tmp_path, monkeypatch):
     students = tomllib.loads((ROOT / "examples/hw02.toml").read_text())
     assert result.exit_code == 0 and all(student in result.output for student in students)
     report = result.output.splitlines()[-1].removeprefix("Class report: ")
-    assert "last run dropped" in (tmp_path / report).read_text()
+    assert "Commonest mistakes" in (tmp_path / report).read_text()

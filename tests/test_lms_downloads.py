@@ -6,9 +6,20 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mlcourse.lms.downloads import Entry, feedback_name, recognise
+from mlcourse.lms import SYSTEMS
+from mlcourse.lms.interface import Entry
+from mlcourse.submissions.collect import lms_entries
 
 QUICK = settings(max_examples=100, derandomize=True, deadline=None, database=None)
+
+
+def recognise(*paths, known=()):
+    return list(lms_entries(dict.fromkeys(map(PurePosixPath, paths), 1), known).values())
+
+
+def feedback_name(path):
+    [(lms, entry)] = recognise(path)
+    return SYSTEMS[lms].feedback_name(PurePosixPath(path), entry.owner)
 
 
 @pytest.mark.parametrize(
@@ -34,7 +45,7 @@ QUICK = settings(max_examples=100, derandomize=True, deadline=None, database=Non
 def test_canvas_names_are_read(
     path: str, student: str, name: str, late: bool, attempt: int, filename: str
 ) -> None:
-    assert recognise(PurePosixPath(path)) == Entry("canvas", student, name, late, attempt, filename)
+    assert recognise(path) == [("canvas", Entry(student, name, filename, attempt, late=late))]
 
 
 @pytest.mark.parametrize(
@@ -56,7 +67,7 @@ def test_canvas_names_are_read(
     ],
 )
 def test_moodle_paths_are_read(path: str, name: str, filename: str) -> None:
-    assert recognise(PurePosixPath(path)) == Entry("moodle", "731", name, False, 0, filename)
+    assert recognise(path) == [("moodle", Entry("731", name, filename))]
 
 
 @pytest.mark.parametrize(
@@ -69,27 +80,27 @@ def test_moodle_paths_are_read(path: str, name: str, filename: str) -> None:
         "jane_2027_02_05_hw.ipynb",
         "jane_2027_11_15_hw.ipynb",
         "alice/run_12_34_loss.csv",
-        "._doe_48211_9917_hw.ipynb",
-        "__MACOSX/Jo_731_assignsubmission_file/hw.ipynb",
     ],
 )
 def test_other_files_are_not_claimed(path: str) -> None:
-    assert recognise(PurePosixPath(path)) is None
+    assert recognise(path) == []
 
 
 @pytest.mark.parametrize(
     ("path", "expected"),
     [
-        ("doe_LATE_48211_9917_hw02-1.ipynb", "doe_LATE_48211_9917_hw02-1_feedback.html"),
-        ("LATE_anon_x7Kp2_9917_hw.ipynb", "LATE_anon_x7Kp2_9917_hw_feedback.html"),
-        ("20417_48211_9917_hw.ipynb", "n20417_48211_9917_hw_feedback.html"),
+        ("doe_LATE_48211_9917_hw02-1.ipynb", "doe_LATE_48211_9917_hw02-1_feedback.ipynb"),
+        ("LATE_anon_x7Kp2_9917_hw.ipynb", "LATE_anon_x7Kp2_9917_hw_feedback.ipynb"),
+        ("20417_48211_9917_hw.ipynb", "n20417_48211_9917_hw_feedback.ipynb"),
         ("Jo_7_assignsubmission_file/a/hw.ipynb", "Jo_7_assignsubmission_file/hw_feedback.html"),
         ("Jo_7_assignsubmission_file_/~hw.ipynb", "Jo_7_assignsubmission_file_/hw_feedback.html"),
+        ("doe_48211_text.html", None),
+        ("Default group_assignsubmission_file/hw.ipynb", None),
         ("J_o_7_assignsubmission_file_hw.ipynb", "J o_7_assignsubmission_file_hw_feedback.html"),
     ],
 )
 def test_feedback_keeps_what_the_lms_matches_on(path: str, expected: str) -> None:
-    assert feedback_name(PurePosixPath(path)) == expected
+    assert feedback_name(path) == expected
 
 
 own_names = st.lists(
@@ -104,7 +115,7 @@ def test_no_file_name_passes_as_another_canvas_student(own: str) -> None:
 
     fields = feedback_name(path).split("_")
 
-    assert recognise(path) == Entry("canvas", "48211", "doejane", False, 9917, own)
+    assert recognise(path) == [("canvas", Entry("48211", "doejane", own, 9917))]
     assert [field for field in fields if field.isdigit()][:2] == ["48211", "9917"]
     assert not fields[-1].startswith("link")
 
@@ -114,5 +125,30 @@ def test_no_file_name_passes_as_another_canvas_student(own: str) -> None:
 def test_no_file_name_passes_as_another_moodle_student(own: str, joint: str) -> None:
     path = PurePosixPath(f"Jane Doe_731_assignsubmission_file{joint}{own}")
 
-    assert recognise(path) == Entry("moodle", "731", "Jane Doe", False, 0, own)
+    assert recognise(path) == [("moodle", Entry("731", "Jane Doe", own))]
     assert feedback_name(path).startswith(f"Jane Doe_731_assignsubmission_file{joint}")
+
+
+def test_blackboard_titles_and_usernames_may_both_hold_underscores():
+    stem = "HW_2_1_{}_attempt_2027-02-05-23-58-01"
+    paths = [stem.format("j_doe") + "_my_hw.ipynb", stem.format("j_doe") + ".txt"]
+
+    entries = [entry for _, entry in recognise(*paths, stem.format("max") + ".txt")]
+
+    assert [entry.owner for entry in entries] == ["j_doe", "j_doe", "max"]
+    assert (entries[0].filename, entries[0].time) == ("my_hw.ipynb", "2027-02-05 23:58:01")
+    assert {entry.owner for _, entry in recognise(*paths, known={"j_doe"})} == {"j_doe"}
+
+
+@pytest.mark.parametrize(
+    ("rest", "time", "filename"),
+    [
+        ("Mar 29, 2027 1205 PM - hw.ipynb", "2027-03-29 12:05", "hw.ipynb"),
+        ("Mar 9, 2027 1205 AM - a - b.ipynb", "2027-03-09 00:05", "a - b.ipynb"),
+        ("Dec 1, 2027 237 PM/code/hw.ipynb", "2027-12-01 14:37", "code/hw.ipynb"),
+    ],
+)
+def test_brightspace_names_are_read(rest, time, filename):
+    [(lms, entry)] = recognise(f"13394-80551 - Mary Smith - Jones - {rest}")
+    assert (lms, entry.owner, entry.name) == ("brightspace", "13394", "Mary Smith - Jones")
+    assert (entry.time, entry.filename) == (time, filename)

@@ -4,13 +4,16 @@ import csv
 import io
 from collections.abc import Callable
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mlcourse.errors import UsageError
-from mlcourse.lms.sheets import Filled, Person, fill_grades, match_ids, read_roster
+from mlcourse.lms.gradefile import read_grade_file, transfers, upload_rows
+from mlcourse.reporting.sentences import about_transfer
+from mlcourse.submissions.roster import match_ids
 
 TITLES = ("hw02", "Homework 02: Probability and sampling")
 CANVAS = """\
@@ -37,10 +40,18 @@ def path(tmp_path: Path) -> Path:
     return tmp_path / "grades.csv"
 
 
-def fill(path: Path, text: str, fractions: dict[str, float], column: str | None = None) -> Filled:
-    path.write_bytes(text.encode())
-    lms = "moodle" if "Identifier" in text else "canvas"
-    return fill_grades(path, lms, fractions, TITLES, column)
+def fill(path, text, fractions, column=None):
+    path.write_bytes(text if isinstance(text, bytes) else text.encode())
+    file = read_grade_file(path)
+    target = file.lms.grade_column(file.sheet, TITLES, column)
+    ids = match_ids(fractions, file.people)
+    moved = transfers(file, target, {ids[student]: fractions[student] for student in ids})
+    notes = [note for transfer in moved for note in about_transfer(transfer)]
+    return SimpleNamespace(rows=upload_rows(file, target, moved), column=target.header, notes=notes)
+
+
+def read_roster(path):
+    return [(p.id, p.name, p.submitted) for p in read_grade_file(path).people.values()]
 
 
 def rewrite(text: str, delimiter: str, change: Callable[[str], str] = str) -> str:
@@ -54,16 +65,16 @@ def test_canvas_roster_has_only_real_students(path: Path) -> None:
     path.write_bytes(CANVAS.encode())
 
     assert read_roster(path) == [
-        Person("48211", "Doe, Jane", ""),
-        Person("48212", "Ørn, Åsa", ""),
-        Person("48213", "Roe, Max", ""),
+        ("48211", "Doe, Jane", ""),
+        ("48212", "Ørn, Åsa", ""),
+        ("48213", "Roe, Max", ""),
     ]
 
 
 def test_canvas_roster_joins_split_names(path: Path) -> None:
     path.write_text("LastName,FirstName,ID,Section\nDoe,Jane,7,A\nStudent,Test,8,A\n")
 
-    assert read_roster(path) == [Person("7", "Doe, Jane", "")]
+    assert read_roster(path) == [("7", "Doe, Jane", "")]
 
 
 def test_moodle_roster_has_submission_times(path: Path) -> None:
@@ -71,8 +82,8 @@ def test_moodle_roster_has_submission_times(path: Path) -> None:
 
     jane, _, absent = read_roster(path)
 
-    assert jane == Person("731", "Jane Doe", "Friday, 5 February 2027, 11:59 PM")
-    assert absent == Person("733", "Max Roe", "")
+    assert jane == ("731", "Jane Doe", "Friday, 5 February 2027, 11:59 PM")
+    assert absent == ("733", "Max Roe", "")
 
 
 @pytest.mark.parametrize(
@@ -87,16 +98,17 @@ def test_moodle_roster_has_submission_times(path: Path) -> None:
         lambda text: rewrite(text, "\t"),
         lambda text: "Grades, spring\n\n" + text.replace("\n", "\n,,,\n\n"),
         lambda text: text.replace("Student,ID,", " STUDENT , id ,").replace(",48211,", ", 48211 ,"),
-        lambda text: text.replace("48211", "0048211"),
+        lambda text: text.encode("cp1252"),
+        lambda text: rewrite(text, "\t").encode("utf-16"),
+        lambda text: "sep=;\n" + rewrite(text, ";"),
     ],
 )
-def test_one_cell_changes_however_the_file_was_saved(
-    path: Path, resave: Callable[[str], str]
-) -> None:
-    filled = fill(path, resave(CANVAS), {"48211": 2 / 3})
-
-    assert filled.content.decode() == resave(CANVAS.replace("9.50,,", "9.50,13.33,"))
-    assert (filled.column, filled.changed) == ("Homework 2 (1234)", 1)
+def test_the_upload_is_the_same_however_the_file_was_saved(path, resave):
+    assert fill(path, resave(CANVAS), {"48212": 2 / 3}).rows == [
+        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "Homework 2 (1234)"],
+        ["    Points Possible", "", "", "", "", "20.00"],
+        ["Ørn, Åsa", "48212", "000418", "aorn", "A", "13.33"],
+    ]
 
 
 @pytest.mark.parametrize("cell", ["EX", "ex", " Excused ", "N/A", "B+"])
@@ -105,16 +117,13 @@ def test_a_cell_that_is_not_points_is_kept(path: Path, cell: str) -> None:
 
     filled = fill(path, text, {"48213": 1.0})
 
-    assert (filled.content.decode(), filled.changed) == (text, 0)
+    assert filled.rows[2:] == []
     assert [note.split(":")[0] for note in filled.notes] == ["Roe, Max (48213)"]
 
 
-def test_unknown_students_and_equal_grades_change_nothing(path: Path) -> None:
-    filled = fill(path, CANVAS, {"48212": 0.6, "555": 1.0, "48211": float("nan")})
-
-    assert (filled.content.decode(), filled.changed) == (CANVAS, 0)
-    assert filled.notes[0].startswith("555: not among the students")
-    assert "not a number" in filled.notes[1]
+def test_each_grade_that_is_replaced_is_named(path):
+    assert fill(path, CANVAS, {"48211": 1.0, "48212": 0.6}).notes == []
+    assert fill(path, CANVAS, {"48212": 0.5}).notes == ["Ørn, Åsa (48212): 10.00 replaces 12.00."]
 
 
 @pytest.mark.parametrize(
@@ -131,13 +140,16 @@ def test_canvas_scales_to_points_possible(
 ) -> None:
     filled = fill(path, CANVAS.replace("20.00", maximum), {"48211": fraction})
 
-    assert f"9.50,{points},95.00" in filled.content.decode()
+    assert filled.rows[2][-1] == points
 
 
 def test_moodle_skips_locked_grades_and_stays_within_the_maximum(path: Path) -> None:
     filled = fill(path, MOODLE, {"731": 1.1, "732": 1.0})
 
-    assert filled.content.decode() == MOODLE.replace("Submitted,,", "Submitted,50.00,")
+    assert filled.rows == [
+        ["Identifier", "Full name", "Grade", "Last modified (grade)"],
+        ["Participant 731", "Jane Doe", "50.00", "-"],
+    ]
     assert "55.00 lowered to 50.00" in filled.notes[0]
     assert "Åsa Ørn (732)" in filled.notes[1] and "locked" in filled.notes[1]
 
@@ -179,34 +191,9 @@ def test_leading_zeros_never_merge_two_students() -> None:
 
 
 @pytest.mark.parametrize(
-    ("name", "written"),
-    [("=cmd()", "'=cmd()"), ("@x", "'@x"), ('"=""=cmd()"""', '"=""=cmd()"""'), ("-", "-")],
-)
-def test_a_name_never_runs_as_a_formula(path: Path, name: str, written: str) -> None:
-    filled = fill(path, CANVAS.replace('"Doe, Jane"', name), {})
-
-    assert filled.content.decode() == CANVAS.replace('"Doe, Jane"', written)
-    assert len(filled.notes) == (name != written)
-
-
-@pytest.mark.parametrize(
-    ("text", "warning"),
-    [
-        ("Spring\n" + CANVAS, "delete the lines above"),
-        (rewrite(CANVAS, "\t"), "does not import tabs"),
-        (rewrite(MOODLE, ";", lambda cell: cell.replace(".", ",")), "decimal commas"),
-    ],
-)
-def test_what_would_spoil_the_import_is_noted(path: Path, text: str, warning: str) -> None:
-    (note,) = fill(path, text, {}).notes
-
-    assert warning in note
-
-
-@pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("", "neither a Canvas gradebook"),
+        ("", "is no grade file"),
         (CANVAS.replace("48212", "48211"), "line 5: the id 48211 is also on line 4"),
         (MOODLE.replace("732", "731"), "line 4: the id 731 is also on line 2"),
         (CANVAS.replace("48212", "4.82E+04"), "not a student's id"),
@@ -229,13 +216,12 @@ def test_the_wrong_file_is_refused_with_the_cause(path: Path) -> None:
     with pytest.raises(UsageError, match="Cannot read"):
         read_roster(path)
     for content, cause in [
-        (CANVAS.encode("cp1252"), "CSV UTF-8"),
+        (b"PK\x03\x04" + bytes(50), "is a workbook"),
+        (b"\xd0\xcf\x11\xe0" + bytes(50), "is a workbook"),
         (b"x" * (10**7 + 1), "larger than 10 MB"),
-        (MOODLE.encode(), "is from Moodle, but the submissions came from Canvas"),
     ]:
-        path.write_bytes(content)
         with pytest.raises(UsageError, match=cause):
-            fill_grades(path, "canvas", {}, TITLES, None)
+            fill(path, content, {})
 
 
 @settings(max_examples=60, derandomize=True, deadline=None, database=None)
@@ -245,23 +231,24 @@ def test_the_wrong_file_is_refused_with_the_cause(path: Path) -> None:
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
     hundredths=st.integers(0, 2000),
 )
-def test_filling_equals_writing_the_file_with_that_grade(
+def test_no_text_in_another_column_moves_a_grade(
     tmp_path_factory: pytest.TempPathFactory,
     comments: list[str],
     delimiter: str,
     quoting: int,
     hundredths: int,
 ) -> None:
-    def gradebook(grade: str) -> str:
+    def gradebook() -> str:
         out = io.StringIO()
         writer = csv.writer(out, delimiter=delimiter, quoting=quoting)  # type: ignore[arg-type]
         writer.writerow(["Student", "ID", "Notes", "HW 2 (5)"])
         writer.writerow(["Points Possible", "", "", "20.00"])
-        writer.writerows(["A", n, text, "EX" if n else grade] for n, text in enumerate(comments))
+        writer.writerows(["A", n, text, "EX" if n else ""] for n, text in enumerate(comments))
         return out.getvalue()
 
     path = tmp_path_factory.getbasetemp() / "property.csv"
 
-    filled = fill(path, gradebook(""), {"0": hundredths / 2000, "1": 1.0})
+    filled = fill(path, gradebook(), {"0": hundredths / 2000, "1": 1.0})
 
-    assert filled.content.decode() == gradebook(f"{hundredths // 100}.{hundredths % 100:02}")
+    grade = f"{hundredths // 100}.{hundredths % 100:02}"
+    assert [(row[1], row[-1]) for row in filled.rows[2:]] == [("0", grade)]

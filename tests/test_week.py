@@ -8,10 +8,12 @@ import sys
 import time
 import zipfile
 
+import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 from support import (
     CANVAS,
+    DEADLINE,
     PARTLY_RIGHT,
     RIGHT,
     SCRIPTS,
@@ -30,7 +32,6 @@ Participant 7,Ann Early,,10.00,Yes,"Friday, 5 February 2027, 11:59 PM",-
 Participant 8,Ben Late,,10.00,Yes,"Sunday, 7 February 2027, 9:00 AM",-
 Participant 9,Cy Excused,,10.00,Yes,"Sunday, 7 February 2027, 9:00 AM",-
 """
-DEADLINE = {"due": "2027-02-05 23:59", "timezone": "America/Chicago", "penalty_per_day": 10}
 HIDDEN_INPUTS = ("8.2", "9.9")
 
 
@@ -58,10 +59,12 @@ def test_canvas_round_trip(small, tmp_path):
     }
     assert "marked late by Canvas" in rows["102"]["note"]
     grades = column(out / "grades.csv", "ID", "Homework 3 (71)")
-    assert grades == {"": "20.00", "101": "20.00", "102": "11.00", "103": "12.00", "104": "EX"}
+    assert grades == {"": "20.00", "101": "20.00", "102": "11.00"}
+    assert "Quiz" not in (out / "grades.csv").read_text()
     with zipfile.ZipFile(out / "feedback.zip") as feedback:
-        page = feedback.read("doejane_LATE_102_9002_hw03-1_feedback.html").decode()
-    assert "<b>5.5</b>" in page and "marked by hand" in page and "the plain mean" in page
+        page = feedback.read("doejane_LATE_102_9002_hw03-1_feedback.ipynb").decode()
+    nbformat.validate(json.loads(page))
+    assert "**5.5**" in page and "marked by hand" in page and "the plain mean" in page
 
 
 def test_moodle_round_trip_with_a_penalty_and_an_extension(small, tmp_path):
@@ -215,11 +218,11 @@ def test_an_interrupted_run_is_finished_by_the_next(small, how):
     small.hand_in({f"s{n}.ipynb": slow for n in range(8)})
     command = [SCRIPTS / "mlcourse", "grade", "hw03", small.inbox]
     with subprocess.Popen(command, cwd=small.root, stderr=subprocess.PIPE, text=True) as run:
-        while run.poll() is None and not list(small.results.glob("records/*.json")):
+        while run.poll() is None and not list(small.results.glob("cache/[!.]*")):
             time.sleep(0.02)
         run.send_signal(how)
         assert "Traceback" not in run.stderr.read()
-    assert 0 < len(list(small.results.glob("records/*.json"))) < 8
+    assert 0 < len(list(small.results.glob("cache/[!.]*"))) < 8
 
     assert [outcome(row) for row in small.grade().values()] == [("graded", "10")] * 8
 

@@ -1,23 +1,21 @@
 """A course folder: its configuration, and where everything in it lives."""
 
-import difflib
+import glob
 import os
+import re
+import stat
 import sys
-import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 from nbgrader.coursedir import CourseDirectory
-from traitlets import HasTraits, TraitError
-from traitlets.config import Config, Configurable, PyFileConfigLoader
 
+from mlcourse.configuration import CONFIG_FILE, read_config
+from mlcourse.deadlines import Deadline
 from mlcourse.errors import UsageError
-from mlcourse.lms.lateness import Deadline
 from mlcourse.settings import Grading
-
-CONFIG_FILE = "nbgrader_config.py"
 
 
 class Course:
@@ -35,9 +33,11 @@ class Course:
         """Return the course that the folder is in."""
         for root in [start.resolve(), *start.resolve().parents]:
             if (root / CONFIG_FILE).is_file() or (root / "gradebook.db").is_file():
-                config = _read_config(root)
-                config.CourseDirectory.setdefault("root", str(root))
-                return cls(CourseDirectory(config=config))
+                return cls(CourseDirectory(config=read_config(root)))
+        # Jupyter's own configuration folders may name the course, as they do on a hub.
+        course = cls(CourseDirectory(config=read_config(start.resolve())))
+        if course.source("any").parent.is_dir():
+            return course
         raise UsageError(
             f"{start.resolve()} is not in a course: no folder here or above has a {CONFIG_FILE}. "
             "Change to your course folder, or make one with `mlcourse init DIR`."
@@ -58,6 +58,20 @@ class Course:
     def autograded(self, name: str, student: str) -> Path:
         return self._step(self.directory.autograded_directory, name, student)
 
+    def feedback(self, name: str, student: str) -> Path:
+        return self._step(self.directory.feedback_directory, name, student)
+
+    def submitters(self, name: str) -> list[str]:
+        """Return everyone who has a folder for the assignment in nbgrader's `submitted/`."""
+        before, _, after = str(self.submitted(name, "\0")).partition("\0")
+        folders = glob.glob(glob.escape(before) + "*" + glob.escape(after) + os.sep)  # noqa: PTH207
+        return sorted(folder[len(before) : -len(after + os.sep)] for folder in folders)
+
+    @property
+    def excluded(self) -> set[str]:
+        """The students whom nbgrader is told to leave out."""
+        return set(filter(None, re.split(r"\s*,\s*", self.directory.student_id_exclude)))
+
     def solutions(self, name: str) -> Path:
         return self.root / "solutions" / f"{name}.py"
 
@@ -69,6 +83,9 @@ class Course:
 
     def results(self, name: str) -> Path:
         return self.root / "results" / name
+
+    def facts(self, name: str) -> Path:
+        return self.root / "facts" / name
 
     def assignments(self, name: str | None = None) -> list[str]:
         """Return the names of all assignments, or the one name after checking that it is one."""
@@ -86,63 +103,32 @@ class Course:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Keep other runs out. The system frees the lock when its holder dies."""
-        lock = FileLock(self.root / ".mlcourse.lock", is_singleton=True)
+        mode = 0o664 if self.directory.groupshared else 0o644
+        lock = FileLock(self.root / ".mlcourse.lock", mode=mode, is_singleton=True)
         try:
             lock.acquire(timeout=0)
         except Timeout:
             print("Waiting for another mlcourse run in this course to end.", file=sys.stderr)
             lock.acquire()
         try:
-            yield
+            with self._shared_with_group():
+                yield
         finally:
             lock.release()
 
-
-def _read_config(root: Path) -> Config:
-    if not (root / CONFIG_FILE).is_file():
-        return Config()
-    previous = Path.cwd()
-    try:
-        os.chdir(root)  # As under nbgrader, paths in the file are relative to the course.
-        config = PyFileConfigLoader(CONFIG_FILE, path=str(root)).load_config()
-    except Exception as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        places = [(f.filename, f.lineno) for f in frames if f.filename.endswith("_config.py")]
-        if isinstance(error, SyntaxError):
-            places.append((error.filename or CONFIG_FILE, error.lineno))
-        file, line = places[-1] if places else (CONFIG_FILE, 1)
-        raise UsageError(
-            f"{Path(file).name}, line {line}: {type(error).__name__}: {error}. Correct that line."
-        ) from None
-    finally:
-        os.chdir(previous)
-    _check_settings(config)
-    return config
-
-
-def _check_settings(config: Config) -> None:
-    """Refuse misspelt names and wrong values, most of which traitlets would pass over."""
-    classes, pending = {}, [Configurable]
-    while pending:
-        classes[pending[-1].__name__] = pending[-1]
-        pending += pending.pop().__subclasses__()
-    remedy = "Correct it in the course's configuration file."
-    for section, values in config.items():
-        if section not in classes:
-            # Other sections may belong to plug-ins that are not loaded.
-            if guess := difflib.get_close_matches(section, ["Grading", "CourseDirectory"], 1, 0.8):
-                raise UsageError(f"c.{section} is unknown: did you mean c.{guess[0]}? {remedy}")
-            continue
-        traits = classes[section].class_traits(config=True)
-        for key, value in values.items():
-            if key not in traits:
-                guess = difflib.get_close_matches(key, traits, 1, 0.8)
-                if guess or section == "Grading":
-                    known = ", ".join(guess or sorted(traits))
-                    raise UsageError(f"c.{section}.{key} is no setting. Try: {known}. {remedy}")
-            elif not hasattr(value, "get_value"):  # A list or dict still being added to.
-                try:
-                    getattr(traits[key], "validate", lambda *_: None)(HasTraits(), value)
-                except TraitError as error:
-                    cause = str(error).replace(" of a HasTraits instance", "")
-                    raise UsageError(f"c.{section}.{key}: {cause} {remedy}") from None
+    @contextmanager
+    def _shared_with_group(self) -> Iterator[None]:
+        """Under nbgrader's `groupshared`, let the other instructors change what we write."""
+        if not self.directory.groupshared:
+            yield
+            return
+        previous = os.umask(0o002)
+        try:
+            steps = (self.directory.submitted_directory, self.directory.autograded_directory)
+            for step in (*steps, self.directory.feedback_directory, "results", "facts"):
+                (folder := self.root / step).mkdir(exist_ok=True)
+                with suppress(PermissionError):  # It is another instructor's, who has done this.
+                    folder.chmod(folder.stat().st_mode | stat.S_ISGID | stat.S_IRWXG)
+            yield
+        finally:
+            os.umask(previous)

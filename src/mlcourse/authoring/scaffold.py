@@ -6,7 +6,8 @@ from pathlib import Path
 import mlcourse
 from mlcourse.authoring.examples import example_class
 from mlcourse.authoring.freshness import generated_files
-from mlcourse.course import CONFIG_FILE, Course
+from mlcourse.configuration import CONFIG_FILE
+from mlcourse.course import Course
 from mlcourse.errors import UsageError
 from mlcourse.files import read_tree, write_tree
 

@@ -24,8 +24,22 @@ Name = Annotated[str, typer.Argument(metavar="NAME", help="The assignment, such 
 NameOrAll = Annotated[str | None, typer.Argument(metavar="[NAME]", help="By default, all.")]
 
 
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"mlcourse {version('mlcourse')}")
+        raise typer.Exit
+
+
 @app.callback()
-def start(context: typer.Context) -> None:
+def start(
+    context: typer.Context,
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
     # jsonschema imports this optional checker of IRIs, which no notebook needs. It takes 2 s.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     context.with_resource(_plain_errors())
@@ -37,6 +51,9 @@ def _plain_errors() -> Iterator[None]:
         yield
     except BrokenPipeError:
         raise  # Typer ends quietly.
+    except KeyboardInterrupt:
+        print("Interrupted. Nothing is lost: run this again to finish.", file=sys.stderr)
+        sys.exit(130)
     except (UsageError, OSError) as error:
         remedy = " Nothing is lost: put that right, and run this again."
         print(

@@ -1,4 +1,4 @@
-"""What `grade` shows in the terminal."""
+"""What the grading commands show in the terminal."""
 
 import re
 from collections import Counter
@@ -12,11 +12,12 @@ from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Column, Table
 from rich.text import Text
 
-from mlcourse.commands.grade import Outcome
-from mlcourse.reporting.pages import REPORT
-from mlcourse.reporting.spreadsheet import number
+from mlcourse.grading.pipeline import ClassResults
+from mlcourse.grading.standing import Standing, Status
+from mlcourse.reporting.publish import REPORT, ScoreChange
+from mlcourse.reporting.sentences import number, sentence, summary
 
-STYLES = {"graded": "", "attention": "bold yellow", "missing": "dim"}
+STYLES = {Status.GRADED: "", Status.ATTENTION: "bold yellow", Status.MISSING: "dim"}
 
 
 def printable(text: str) -> str:
@@ -40,29 +41,37 @@ def progress_bar() -> Iterator[Callable[[int], Callable[[], None]]]:
             bar.stop()
 
 
-def show(outcome: Outcome, results: Path) -> None:
-    total = number(sum(outcome.assignment.points.values()))
-    table = _table("student", "status", Column(f"of {total}", justify="right"), "note")
-    for row in outcome.rows:
-        cells = [row.student, row.status, number(row.score), row.note]
+def show_table(results: ClassResults, rows: list[Standing]) -> None:
+    score = Column(f"of {number(results.assignment.total)}", justify="right")
+    table = _table("student", "status", score, "note")
+    for row in rows:
+        cells = [row.student, row.status, number(row.score), summary(row)]
         table.add_row(*(Text(printable(cell)) for cell in cells), style=STYLES[row.status])
     Console().print(table)
 
-    if outcome.changes:
-        changes = _table("score changed", "from", "to", "in")
-        for change in outcome.changes:
+
+def show_changes(results: ClassResults, changes: list[ScoreChange]) -> None:
+    """Show the scores that have changed, and the warnings."""
+    if changes:
+        table = _table("score changed", "from", "to", "in")
+        for change in changes:
             cells = [change.student, number(change.before), number(change.after)]
-            changes.add_row(*(Text(printable(cell)) for cell in [*cells, ", ".join(change.parts)]))
-        Console().print(changes)
-    for warning in outcome.warnings:
-        print(f"warning: {printable(warning)}")
-    counts = Counter(row.status for row in outcome.rows)
-    print(", ".join(f"{counts[status]} {status}" for status in STYLES if counts[status]), end="")
-    print(f" ({outcome.skipped} unchanged, and skipped)." if outcome.skipped else ".")
-    if outcome.backup:
-        print(f"Backup:       {outcome.backup}")
-    print(f"Feedback:     {results / 'feedback'}")
-    print(f"Class report: {results / REPORT}")
+            table.add_row(*(Text(printable(cell)) for cell in [*cells, ", ".join(change.parts)]))
+        Console().print(table)
+    for notice in results.notices:
+        print(f"warning: {printable(sentence(notice))}")
+
+
+def show_totals(results: ClassResults, rows: list[Standing], folder: Path) -> None:
+    counts = Counter(row.status for row in rows)
+    owners = {row.card.receipt.owner for row in rows if row.card and row.card.examination.bases}
+    skipped = len(owners - results.ran)
+    print(", ".join(f"{counts[s]} {s}" for s in STYLES if counts[s]) or "No work so far", end="")
+    print(f" ({skipped} unchanged, and skipped)." if skipped else ".")
+    if results.backup:
+        print(f"Backup:       {results.backup}")
+    print(f"Feedback:     {folder / 'feedback'}")
+    print(f"Class report: {folder / REPORT}")
 
 
 def _table(first: str, *others: str | Column) -> Table:

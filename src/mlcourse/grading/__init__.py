@@ -1,1 +1,1 @@
-"""From a download to grades in the gradebook. Start reading at `pipeline`."""
+"""From stored facts to grades. Start at `pipeline.py`."""

@@ -1,116 +1,148 @@
-"""Take a submission in: read it, keep every version, and tell whether it needs grading."""
+"""Add a download and a grade file to the facts. A refusal comes before any change."""
 
-import shutil
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from nbgrader.api import Gradebook
-from nbgrader.utils import rmtree
-
+from mlcourse.assignment.template import Assignment
 from mlcourse.course import Course
-from mlcourse.errors import Ungradable
-from mlcourse.files import Files, digest, write_tree
-from mlcourse.grading.assignment import Assignment
-from mlcourse.grading.collect import Submission, stored_submission
-from mlcourse.grading.listing import read_items
-from mlcourse.grading.records import Record, Records
+from mlcourse.errors import UsageError
+from mlcourse.facts import read_fact, write_fact
+from mlcourse.grading.adopt import format_1_receipts, format_1_roster
+from mlcourse.grading.wrong_download import refuse_wrong_download
+from mlcourse.lms.gradefile import GradeFile
+from mlcourse.notes import Finding, Note, note
+from mlcourse.submissions.collect import Download, Expected, collect
+from mlcourse.submissions.receipts import Receipt
+from mlcourse.submissions.roster import Roster, find_authors, roster_file
+from mlcourse.submissions.store import Store
 
 
-@dataclass
-class Work:
-    record: Record
-    files: Files = field(default_factory=dict)
-    refusal: str = ""  # Why the files were not even read.
+@dataclass(frozen=True)
+class Request:
+    """What a command brings and asks for. By default nothing is new, and all is derived again."""
+
+    download: Path | None = None
+    grade_file: GradeFile | None = None
+    whole_class: bool = True  # Whether the grade file lists everyone.
+    only: Collection[str] = ()  # If any: no other student's work is taken in or run.
+    replace: bool = False  # The download's work counts, whatever we hold.
+    force: bool = False  # Run the work even if nothing has changed.
+    retry: bool = False  # Run again what our side may have been at fault for.
+    jobs: int = 0  # Students at a time; by default, one for each core.
 
 
-class Intake:
-    def __init__(self, course: Course, gradebook: Gradebook, assignment: Assignment) -> None:
-        self.course, self.assignment = course, assignment
-        self.records = Records(course, assignment.name)
-        self.known = {s.student_id for s in gradebook.assignment_submissions(assignment.name)}
-        self.superseded: list[str] = []  # Students whose upload is older than one that we hold.
+@dataclass(frozen=True)
+class Facts:
+    store: Store
+    roster: Roster
+    chosen: set[str]  # The owners whom the request is about.
+    downloaded: set[str]  # Those in the download.
+    notices: list[Note]
 
-    def outdated(self, present: Iterable[str]) -> list[Submission]:
-        """Return the work from earlier downloads that was graded with other tests than today's."""
-        records = map(self.records.read, sorted(self.known.difference(present)))
-        return [
-            self._stored(record.student)
-            for record in records
-            if record and self._holds(record) and record.graded_with != self.assignment.fingerprint
-        ]
 
-    def take(self, submission: Submission) -> Work | None:
-        """Return the work to grade, or None if these files have been graded with these tests."""
-        student = submission.student
-        earlier = self.records.read(student)
-        if earlier and self._holds(earlier) and _is_older(submission, earlier):
-            self.superseded.append(student)
-            submission = self._stored(student)
-        record = Record(student, origin=submission.origin)
-        if earlier:
-            record.off_roster, record.lateness = earlier.off_roster, earlier.lateness
-        try:
-            files = read_items(submission.items, self.course.settings.submission_mb)
-            self._keep(student, files)
-        except Ungradable as error:
-            return Work(record, refusal=str(error))
+def take_in(course: Course, assignment: Assignment, request: Request) -> Facts:
+    name, file = assignment.name, request.grade_file
+    store = Store(course, name, assignment.given)
+    for receipt in [] if store.owners else format_1_receipts(course, name):
+        store.add(receipt)
+    roster = read_fact(roster_file(course, name), Roster) or format_1_roster(course, name)
+    roster = roster.updated(file, request.whole_class) if file else roster
+    download = _collect(course, assignment, request.download, [*store.owners, *roster.people])
+    if not request.replace:
+        refuse_wrong_download(course, name, download, store)
 
-        record.files = digest(files)
-        if not record.origin.lms:  # Through an LMS, a file of this name is the student's own.
-            record.submitted_at = (
-                files.get("timestamp.txt", b"")[:100].decode(errors="replace").strip()
-            )
-        if not earlier or earlier.files != record.files:
-            return Work(record, files)
-        # The same files: what an earlier download or roster said of them still holds.
-        record.origin = record.origin if record.origin.lms else earlier.origin
-        record.origin.name = earlier.origin.name or record.origin.name
-        record.submitted_at = earlier.submitted_at
-        if earlier.origin != record.origin:
-            self.records.write(replace(earlier, origin=record.origin))
-        return None if self._is_graded(earlier) else Work(record, files)
+    submitters = course.submitters(name)
+    receipts = {owner: Receipt(owner, "") for owner in submitters}
+    receipts |= {owner: store.submission(owner).receipt for owner in store.owners}
+    receipts |= {
+        u.owner: store.describe(u, download.path) for u in download.uploads if not u.in_place
+    }
+    chosen = _chosen(receipts.values(), roster, request.only) - course.excluded
+    if file and not request.whole_class:
+        _refuse_if_nobody_matches(file, list(receipts.values()))
 
-    def _folder(self, student: str) -> Path:
-        return self.course.submitted(self.assignment.name, student)
+    store.adopt_submitted(submitters)
+    uploads = [upload for upload in download.uploads if upload.owner in chosen]
+    new = [store.archive(upload, download.path) for upload in uploads if not upload.in_place]
+    for receipt in _with_times(new, file):
+        store.add(replace(receipt, insisted=request.replace))
+    held = (store.submission(owner) for owner in store.owners)
+    untimed = [s.receipt for s in held if not s.receipt.time or s.receipt.draft or s.stale_time]
+    for receipt in _with_times(untimed, file):
+        if receipt not in untimed:
+            store.add(replace(receipt, download="", insisted=False))
+    store.save()
+    write_fact(roster_file(course, name), roster)
+    notices = list(_notices(course, download, store, new))
+    return Facts(store, roster, chosen, {upload.owner for upload in uploads}, notices)
 
-    def _stored(self, student: str) -> Submission:
-        return stored_submission(student, self._folder(student))
 
-    def _holds(self, record: Record) -> bool:
-        return bool(record.files) and self._folder(record.student).is_dir()
+def _collect(
+    course: Course, assignment: Assignment, path: Path | None, known: list[str]
+) -> Download:
+    if path is None:
+        return Download(course.root, [], [])
+    if course.root.is_relative_to(path.resolve()):
+        raise UsageError(f"{path} holds the course itself. Pass the folder or zip of submissions.")
+    expected = Expected(
+        assignment=assignment.name,
+        notebooks=[template.name for template in assignment.templates],
+        assignments=course.assignments(),
+        students=set(known),
+        is_submitted_folder=path.resolve()
+        == course.submitted(assignment.name, "x").parents[1].resolve(),
+    )
+    return collect(path, expected)
 
-    def _is_graded(self, record: Record) -> bool:
-        folder = self.course.autograded(self.assignment.name, record.student)
-        return (
-            record.graded_with == self.assignment.fingerprint
-            and record.student in self.known
-            and all((folder / f"{t.name}.ipynb").is_file() for t in self.assignment.templates)
+
+def _chosen(receipts: Collection[Receipt], roster: Roster, only: Collection[str]) -> set[str]:
+    """Return the owners of the work of `only` these students, or everyone."""
+    authors = find_authors(roster, receipts)
+    ids = {
+        r.owner: {*r.members, *(person.id for person in authors[r.owner].people)} for r in receipts
+    }
+    chosen: set[str] = set()
+    for student in only:
+        theirs = {owner for owner in ids if student in ids[owner]} or {student} & ids.keys()
+        if not theirs:
+            raise UsageError(f"There is no work of '{student}'. Give an id from the results.")
+        chosen |= theirs
+    return chosen if only else set(ids)
+
+
+def _refuse_if_nobody_matches(file: GradeFile, receipts: list[Receipt]) -> None:
+    authors = find_authors(Roster(file.lms.name, file.people), receipts)
+    if not receipts:
+        raise UsageError("Nothing has been graded yet. Run `mlcourse grade` first.")
+    if not any(found.people for found in authors.values()):
+        sources = {receipt.lms.title() for receipt in receipts if receipt.lms}
+        raise UsageError(
+            f"{file.sheet.path} is from {file.lms.title}, and lists none of the graded students, "
+            f"such as {', '.join(receipt.owner for receipt in receipts[:3])}. Pass the grade "
+            f"file of this assignment{''.join(f' from {title}' for title in sources)}, "
+            "with a column of their ids, logins or e-mail addresses."
         )
 
-    def _keep(self, student: str, files: Files) -> None:
-        """Make these the student's files in `submitted/`, with every version in the archive."""
-        archive = self.course.results(self.assignment.name) / "archive" / student
-        current = self._folder(student)
-        try:
-            write_tree(archive / digest(files), files)
-        except (NotADirectoryError, IsADirectoryError, FileExistsError) as error:
-            raise Ungradable(f"its file names clash ({error.strerror})") from None
-        if current.is_dir():
-            try:
-                held = read_items(self._stored(student).items, self.course.settings.submission_mb)
-            except Ungradable:  # Someone else put it there, and it must be set aside as it is.
-                shutil.move(current, archive / f"refused-{current.stat().st_mtime_ns}")
-            else:
-                if held == files:
-                    return
-                write_tree(archive / digest(held), held)
-                rmtree(str(current))
-        current.mkdir(parents=True)
-        write_tree(current, files)
+
+def _with_times(receipts: list[Receipt], file: GradeFile | None) -> Iterator[Receipt]:
+    """Add what the grade file says of each submission: when it came, and if it is a draft."""
+    authors = find_authors(Roster(file.lms.name, file.people) if file else Roster(), receipts)
+    for receipt in receipts:
+        person = next(
+            (person for person in authors[receipt.owner].people if person.submitted), None
+        )
+        yield replace(receipt, time=person.submitted, draft=person.draft) if person else receipt
 
 
-def _is_older(submission: Submission, earlier: Record) -> bool:
-    """Return whether the LMS's numbering puts this upload before the one that was graded."""
-    new, held = (max(o.attempts.values(), default=0) for o in (submission.origin, earlier.origin))
-    return 0 < new < held
+def _notices(
+    course: Course, download: Download, store: Store, new: list[Receipt]
+) -> Iterator[Note]:
+    yield from (note(Finding.PASSED_OVER, file) for file in download.passed_over)
+    yield from (
+        note(Finding.EXCLUDED, u.owner) for u in download.uploads if u.owner in course.excluded
+    )
+    for receipt in new:
+        submission = store.submission(receipt.owner)
+        if submission.receipt.version != receipt.version and not submission.rival:
+            yield note(Finding.LATER_UPLOAD, receipt.owner)

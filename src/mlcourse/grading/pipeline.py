@@ -1,98 +1,173 @@
-"""A submission's path from the download to the gradebook, top to bottom.
+"""From facts to grades: every command that shows or exports a grade goes through `grade_class`.
 
-Before this, `collect` sorts the download into students. After it, `late` applies the roster and
-the deadline, and `mlcourse.reporting` writes the pages.
+One submission's own path is `grader.Grader.examine`.
 """
 
-import os
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from nbgrader.api import Gradebook
 
+from mlcourse.assignment.loading import is_registered, load_assignment
+from mlcourse.assignment.template import Assignment
 from mlcourse.course import Course
-from mlcourse.engine.job import EngineFault
-from mlcourse.errors import Ungradable, UsageError
-from mlcourse.gradebook import back_up
-from mlcourse.grading.choose import choose
-from mlcourse.grading.collect import Submission
-from mlcourse.grading.grader import Graded, Grader
-from mlcourse.grading.intake import Intake, Work
-from mlcourse.grading.listing import unzip_all
-from mlcourse.grading.remarks import excuse_faulty_tests, remark_on
-from mlcourse.grading.store import save
+from mlcourse.errors import UsageError
+from mlcourse.facts import read_fact, write_fact
+from mlcourse.gradebook import back_up, open_gradebook
+from mlcourse.gradebook.marks import current_ledger
+from mlcourse.gradebook.rows import Stored, read_class, read_names, transaction
+from mlcourse.gradebook.rubric import Rubric, read_rubrics
+from mlcourse.gradebook.writing import add_submissions
+from mlcourse.grading.adopt import adopt_marks
+from mlcourse.grading.batch import Batch
+from mlcourse.grading.cache import ResultCache
+from mlcourse.grading.enter import enter
+from mlcourse.grading.grader import Grader
+from mlcourse.grading.intake import Facts, Request, take_in
+from mlcourse.grading.lateness import LatePolicy
+from mlcourse.grading.results import Examination
+from mlcourse.grading.scorecard import Scorecard
+from mlcourse.grading.standing import Standing, standings
+from mlcourse.notes import Finding, Note, note
+from mlcourse.submissions.receipts import Receipt, Submission
+from mlcourse.submissions.roster import Roster
+
+ProgressBar = Callable[
+    [int], Callable[[], None]
+]  # Told how many will run; returns what counts one.
 
 
-@dataclass
-class Batch:
-    """One run of grading. Its caller holds the course's lock."""
+@dataclass(frozen=True)
+class Session:
+    """One assignment, open for grading."""
 
     course: Course
     gradebook: Gradebook
-    grader: Grader
-    jobs: int = 0  # Students at a time; by default, one for each core.
-    backs_up: bool = True  # Before the first grade is replaced.
-    backup: Path | None = field(default=None, init=False)
-    graded: int = field(default=0, init=False)
+    assignment: Assignment
 
-    def __post_init__(self) -> None:
-        self.assignment = self.grader.assignment
-        self.intake = Intake(self.course, self.gradebook, self.assignment)
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        self.jobs = self.jobs or cores or 1
 
-    def run(self, submissions: Iterable[Submission], advance: Callable[[], None]) -> None:
-        """Grade what has changed, and call `advance` as each student is finished."""
+@dataclass(frozen=True)
+class ClassResults:
+    assignment: Assignment
+    roster: Roster
+    rubrics: dict[str, Rubric]  # By cell.
+    standings: list[Standing]
+    asked_for: set[str]  # The owners of the work that was downloaded or named,
+    ran: set[str]  # and of the work that had to be run.
+    notices: list[Note]
+    backup: Path | None
 
-        def changed() -> Iterator[Work]:
-            for submission in submissions:
-                if work := self.intake.take(submission):
-                    yield work
-                else:
-                    advance()
 
-        for graded in self._side_by_side(changed()):
-            excuse_faulty_tests(graded.record, self.grader.faulty_tests)
-            if self.backs_up and not self.backup and graded.record.student in self.intake.known:
-                self.backup = back_up(self.course, self.gradebook)
-            save(self.course, self.gradebook, self.assignment, graded)
-            self.graded += 1
+@contextmanager
+def open_session(course: Course, name: str) -> Iterator[Session]:
+    for unknown in course.deadlines.keys() - set(course.assignments()):
+        raise UsageError(
+            f"c.Grading.deadlines names '{unknown}', which is no assignment. Correct it."
+        )
+    with course.locked(), open_gradebook(course) as gradebook:
+        if not is_registered(course, gradebook, name):
+            from mlcourse.authoring.build import build  # Slow to import, and seldom needed.
+
+            build(course, name)
+            gradebook.db.expire_all()
+        yield Session(course, gradebook, load_assignment(course, gradebook, name))
+
+
+def grade_class(
+    session: Session, request: Request, progress: ProgressBar | None = None
+) -> ClassResults:
+    course, gradebook, assignment = session.course, session.gradebook, session.assignment
+
+    # Store the new facts.
+    facts = take_in(course, assignment, request)
+    backup = back_up(course, gradebook)
+    adopt_marks(course, gradebook, assignment)
+    submissions = _submissions(session, facts)
+
+    # Run whatever the cache has no results for.
+    cache = ResultCache(course, assignment)
+    cached = {owner: cache.read(submission.receipt) for owner, submission in submissions.items()}
+    pending = [
+        submissions[owner].receipt
+        for owner, known in cached.items()
+        if owner in facts.chosen
+        and (not known or request.force or (request.retry and known.provisional))
+    ]
+    advance = progress(len(pending)) if progress and pending else lambda: None
+    private = [request.download] if request.download else []
+    with closing(Grader(course, assignment, private)) as grader:
+        batch = Batch(grader, facts.store, request.jobs)
+        for receipt, examined in batch.run(pending):
+            cached[receipt.owner] = cache.write(receipt, examined)
             advance()
 
-    def _grade(self, work: Work) -> Graded:
-        record = work.record
-        if work.refusal:
-            return self.grader.refuse(record, work.refusal)
-        record.graded_with = self.assignment.fingerprint
-        try:
-            files = unzip_all(work.files, self.course.settings.submission_mb)
-            choice = choose(self.assignment, files, record.origin.attempts)  # Which file is it?
-            graded = self.grader.grade(record, choice)  # Repair, run in the sandbox, score.
-            remark_on(record, self.assignment)
-            return graded
-        except Ungradable as error:
-            return self.grader.refuse(record, str(error))
-        except UsageError:
-            raise
-        except Exception as error:  # Nothing in one submission stops the batch.
-            record.graded_with = ""
-            reason = str(error) if isinstance(error, EngineFault) else repr(error)
-            return self.grader.refuse(record, f"the grader could not finish: {reason}")
+    # Derive all else again, for everyone.
+    with transaction(gradebook):
+        rows = derive(session, facts.roster, submissions, cached)
+    notices = [
+        *facts.notices,
+        *(
+            note(Finding.FAILS_ON_SOLUTION, key.partition("/")[2], why)
+            for key, why in batch.faulty.items()
+        ),
+        *_strangers_in_deadline(session, rows),
+        *_lost_marks(session, rows),
+    ]
+    backup = back_up(course, gradebook) or backup
+    ran = {receipt.owner for receipt in pending}
+    asked_for = facts.chosen if request.only else facts.downloaded
+    rubrics = read_rubrics(gradebook, assignment.name)
+    return ClassResults(assignment, facts.roster, rubrics, rows, asked_for, ran, notices, backup)
 
-    def _side_by_side(self, pending: Iterator[Work]) -> Iterator[Graded]:
-        """Keep every core busy, with only a few students in memory at a time."""
-        pool = ThreadPoolExecutor(self.jobs)
-        self_test: Future | None = None  # The instructor's own notebook goes first.
-        running: set[Future[Graded]] = set()
-        try:
-            while (work := next(pending, None)) or running:
-                self_test = self_test or pool.submit(lambda: self.grader.faulty_tests)
-                running |= {pool.submit(self._grade, work)} if work else set()
-                if len(running) > self.jobs + 1 or not work:
-                    self_test.result()
-                    done, running = wait(running, return_when=FIRST_COMPLETED)
-                    yield from (future.result() for future in done)
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+
+def derive(
+    session: Session,
+    roster: Roster,
+    submissions: Mapping[str, Submission],
+    examinations: Mapping[str, Examination | None],
+) -> list[Standing]:
+    """Add the marks, the roster and the deadline, and enter the result. Needs a transaction."""
+    gradebook, assignment, name = session.gradebook, session.assignment, session.assignment.name
+    stored = read_class(gradebook, name)
+    new = [o for o in submissions if examinations[o] and not stored.get(o, Stored()).id]
+    if new:
+        add_submissions(gradebook, name, new)
+        stored |= read_class(gradebook, name, new)
+    cards = {}
+    for owner, submission in submissions.items():
+        not_run = Examination(refusal=submission.receipt.refusal or (note(Finding.NOT_RUN),))
+        ledger = current_ledger(stored.get(owner, Stored()), assignment.points)
+        cards[owner] = Scorecard(assignment, submission, examinations[owner] or not_run, ledger)
+    policy = LatePolicy(session.course, name, gradebook.find_assignment(name).duedate)
+    rows = standings(cards, roster, policy, stored, read_names(gradebook))
+    enter(gradebook, name, rows, stored)
+    return rows
+
+
+def _submissions(session: Session, facts: Facts) -> dict[str, Submission]:
+    """Return everyone's work, but for students who were excluded or removed through nbgrader."""
+    stored = read_class(session.gradebook, session.assignment.name)
+    removed = {owner for owner, held in stored.items() if not held.id} - facts.downloaded
+    lost = (note(Finding.FILES_LOST),)
+    found = {owner: Submission(Receipt(owner, "", refusal=lost)) for owner in stored}
+    found |= {owner: facts.store.submission(owner) for owner in facts.store.owners}
+    return {o: found[o] for o in sorted(found.keys() - removed - session.course.excluded)}
+
+
+def _strangers_in_deadline(session: Session, rows: list[Standing]) -> Iterator[Note]:
+    if deadline := session.course.deadlines.get(session.assignment.name):
+        known = {row.student for row in rows} | {row.person.id for row in rows if row.person}
+        for student in sorted({*deadline.extensions, *deadline.handed_in} - known):
+            yield note(Finding.UNKNOWN_IN_DEADLINE, student)
+
+
+def _lost_marks(session: Session, rows: list[Standing]) -> Iterator[Note]:
+    """Say once if the gradebook is older than one that we have seen, as after a restore."""
+    path = session.course.facts(session.assignment.name) / "revisions.json"
+    seen = read_fact(path, dict[str, int]) or {}
+    now = {row.card.receipt.owner: row.card.ledger.revision for row in rows if row.card}
+    if behind := [owner for owner in now if now[owner] < seen.get(owner, 0)]:
+        yield note(Finding.MARKS_LOST, ", ".join(behind), session.course.results("backups"))
+    write_fact(path, {owner: revision for owner, revision in now.items() if revision})

@@ -1,73 +1,59 @@
-"""From the engine's results to the autograded notebook, and its scores by nbgrader's own rule."""
-
-import logging
+"""From what the engine saw to each test's result, and to the notebook that Formgrader shows."""
 
 from nbformat import NotebookNode, from_dict
-from nbgrader.utils import determine_grade, is_grade, is_task
 
-from mlcourse import code
-from mlcourse.engine.job import Output, Result
-from mlcourse.engine.student import PASSED
-from mlcourse.grading.assignment import Assignment, Template
-from mlcourse.grading.records import Entry
+from mlcourse.engine.job import Failure, Result
+from mlcourse.grading.results import Outcome, TestResult
+from mlcourse.grading.work import Run, error_text
 from mlcourse.notebooks import grade_id, is_test
+from mlcourse.repair.sanitize_markdown import sanitize_markdown
 
-QUIET = logging.Logger("partial credit", logging.CRITICAL)
+OUTCOMES = {
+    None: Outcome.PASSED,
+    Failure.ERROR: Outcome.FAILED,
+    Failure.SYNTAX: Outcome.FAILED,
+    Failure.NOT_ATTEMPTED: Outcome.NOT_ATTEMPTED,
+    Failure.UNDEFINED: Outcome.UNDEFINED,
+    Failure.STOPPED: Outcome.STOPPED,
+}
 
 
-def score(
-    assignment: Assignment, template: Template, notebook: NotebookNode, results: dict[int, Result]
-) -> list[Entry]:
-    """Fill in the notebook as staff see it, and return an entry for each cell that matters.
+def score_tests(run: Run) -> dict[str, TestResult]:
+    key = run.rebuilt.template.key
+    return {
+        key(slot.cell): _test_result(result, slot.cell.metadata.nbgrader.points)
+        for slot, _, result in run
+        if is_test(slot.cell)
+    }
 
-    Each cell's metadata keeps what its student may see instead, for `plugins.HideHiddenTests`.
-    """
-    entries = []
-    for number, cell in enumerate(notebook.cells):
-        result, own, source = results.get(number, Result()), grade_id(cell), cell.source
-        cell.source = template.full.get(own, source)
-        public = {} if cell.source == source else {"source": source}
+
+def _test_result(result: Result, points: float) -> TestResult:
+    outcome, score = OUTCOMES[result.failure], _score(result, points)
+    if outcome is Outcome.PASSED and score is not None and score < points:
+        outcome = Outcome.FAILED
+    for_student, for_staff = error_text(result.public), error_text(result.outputs)
+    more = for_staff if for_staff != for_student else ""
+    return TestResult(
+        outcome, score, result.limit, result.mistake, result.advice, for_student, more
+    )
+
+
+def _score(result: Result, points: float) -> float | None:
+    """Apply nbgrader's rule, by which a test that ends in a number gives that many points."""
+    if result.failure:
+        return 0
+    if result.credit is None or not result.credit >= 0:
+        return points
+    return result.credit if result.credit <= points else None
+
+
+def staff_notebook(run: Run) -> NotebookNode:
+    """Return the notebook with hidden tests and outputs, and nothing that a browser would run."""
+    notebook, full = run.rebuilt.notebook, run.rebuilt.template.full
+    for cell, (slot, _, result) in zip(notebook.cells, run, strict=True):
+        cell.source = full.get(grade_id(cell), cell.source)
         if cell.cell_type == "code":
             cell.outputs = from_dict(result.outputs)
-            public |= {} if result.public == result.outputs else {"outputs": result.public}
-        cell.metadata["mlcourse"] = {"public": public}
-
-        part = assignment.parts.get((template.name, own), "")
-        if not part and (own or source in template.sources):
-            continue
-        told, known = (_errors(o, is_test(cell)) for o in (result.public, result.outputs))
-        kind = "test" if is_test(cell) else "task" if is_task(cell) else cell.cell_type
-        entry = Entry(template.name, own, part, kind.replace("markdown", "text"), source, told)
-        entry.private, entry.cause = (
-            known * (known != told),
-            PASSED[result.limit] if result.limit else result.mistake,
-        )
-        entry.score = _points(cell)
-        if not part:
-            homes = [
-                assignment.parts[template.name, cell] for cell in _answers_in(source, template)
-            ]
-            entry.part = homes[0] if homes else ""
-        entries.append(entry)
-    return entries
-
-
-def _points(cell: NotebookNode) -> float | None:
-    try:
-        return determine_grade(cell, QUIET)[0] if is_grade(cell) else None
-    except ValueError:  # The test gave more partial credit than it has points: a person decides.
-        return None
-
-
-def _answers_in(source: str, template: Template) -> list[str]:
-    """Return the ids of the answer cells whose functions this code defines."""
-    defined = set(code.functions(source))
-    cells = (template.cells[n] for n, names in template.answers.items() if defined & set(names))
-    return [grade_id(cell) for cell in cells]
-
-
-def _errors(outputs: list[Output], test: bool) -> str:
-    """Return the text of what went wrong. In a test, nbgrader counts stderr as well."""
-    stderr = [output["text"] for output in outputs if test and output.get("name") == "stderr"]
-    errors = [output["evalue"] for output in outputs if output["output_type"] == "error"]
-    return "\n".join(errors or [text[:2000] for text in stderr])
+        elif slot.is_students:
+            cell.source = sanitize_markdown(cell.source)
+    return notebook

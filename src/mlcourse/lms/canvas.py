@@ -1,118 +1,142 @@
-"""Canvas's gradebook: one column for each assignment, under a row of Points Possible."""
+"""Canvas: a flat zip, and a gradebook with a column for each assignment."""
 
 import re
-from collections.abc import Iterator, Sequence
-from decimal import Decimal
-from functools import cached_property
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import PurePosixPath
 
 from mlcourse.errors import UsageError
-from mlcourse.lms.gradefile import GradeFile, Person, first_decimal_mark, read_number
-from mlcourse.lms.table import Row, fold
+from mlcourse.lms.columns import choose_column
+from mlcourse.lms.interface import Column, Entry, Lms, Person
+from mlcourse.lms.sheet import Row, Sheet, fold, read_number
 
-_ASSIGNMENT_ID = re.compile(r"\s*\(\d+\)$")
-_TOTAL = re.compile(r"(current|final|override) (score|points|grade)")
-_TEST_STUDENT = ("student, test", "test student")
+# Canvas itself takes the first all-digit fields for the ids, so the name never runs past them.
+# Ids have no leading zero and are not a date, which sets most hand-made file names apart.
+FILE = re.compile(
+    r"""
+    (?: (?P<late_anonymous>LATE_)? (?P<anonymous>anon_[0-9A-Za-z]+)
+      | (?P<name>(?:(?!_\d+_\d+_).)*?) _ (?P<late>LATE_)?
+        (?!20\d\d_1?\d_\d\d?[_.]) (?P<user>[1-9][0-9]*) )
+    _ (?: (?P<attachment>[1-9][0-9]*) _ (?P<file>.+) | (?P<page>(?:link|text)\.html) )
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+REPEAT = re.compile(r"-(\d|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.\w+$)")
+ASSIGNMENT_ID = re.compile(r"\s*\(\d+\)$")
+TOTAL = re.compile(r"(current|final|override) (score|points|grade)")
+TEST_STUDENT = ("student, test", "test student")
+IDENTITY = ("ID", "SIS User ID", "SIS Login ID", "Section")  # In the order that its import needs.
 
 
-class Gradebook(GradeFile):
-    lms = "canvas"
+class Canvas(Lms):
+    name = "canvas"
     where = "Grades > Export"
-    allows_extra_credit = True
-    student_text = ("student", "lastname", "firstname")
+    steps = (
+        "In Grades, choose Import, upload grades.csv, and check the preview.",
+        "On the assignment's page, choose Re-Upload Submissions, and upload feedback.zip.",
+    )
+    marks_late_work = True
+    feedback_is_a_notebook = True  # Students get it under the name of their own file.
 
-    @staticmethod
-    def is_header(labels: list[str]) -> bool:
+    def read_download(
+        self, sizes: Mapping[PurePosixPath, int], known: Collection[str]
+    ) -> dict[PurePosixPath, Entry]:
+        uploads: dict[object, dict[PurePosixPath, Entry]] = defaultdict(dict)
+        for path in sizes:
+            if len(path.parts) == 1 and (match := FILE.fullmatch(path.name)):
+                uploads[match["attachment"] or path][path] = _entry(match)
+        entries: dict[PurePosixPath, Entry] = {}
+        for copies in uploads.values():
+            # Only the members of a group share an attachment. `hw_2_1_ann` and `hw_2_1_bob` do not.
+            if len({(entry.filename, sizes[path]) for path, entry in copies.items()}) == 1:
+                entries |= _as_group(copies) if len(copies) > 1 else copies
+        return entries
+
+    def original_filename(self, filename: str) -> str:
+        return REPEAT.sub("", filename)
+
+    def feedback_name(self, path: PurePosixPath, owner: str) -> str | None:
+        match = FILE.fullmatch(path.name)
+        if not match or match["page"]:
+            return None
+        # Canvas skips a file whose last field starts with "link".
+        file = PurePosixPath(match["file"].replace("\\", "/")).stem + "_feedback.ipynb"
+        if match["anonymous"]:
+            return path.name[: match.start("file")] + file
+        # It would take an all-digit field of the name for another student's id.
+        fields = (f"n{field}" if field.isdigit() else field for field in match["name"].split("_"))
+        return "_".join(fields) + path.name[match.end("name") : match.start("file")] + file
+
+    def is_header(self, labels: list[str]) -> bool:
         return "id" in labels and ("student" in labels or "lastname" in labels)
 
-    def students(self) -> Iterator[tuple[Person, Row]]:
-        self.table.require_one("ID")
-        for row in self.table.rows:
-            name = self._name(row)
-            is_test = fold(name) in _TEST_STUDENT and not self.cell(row, "sis user id")
-            if self.cell(row, "id") and not is_test:
-                yield Person(self.read_id(row, self.cell(row, "id")), name, ""), row
+    def people(self, sheet: Sheet) -> Iterator[tuple[Person, Row]]:
+        sheet.require_one("ID")
+        for row in sheet.rows:
+            parts = sheet.cells(row, "Student", "LastName", "FirstName").values()
+            # Canvas wraps a name that starts with = as ="name".
+            name = ", ".join(re.sub(r'^="(.*)"$', r"\1", part) for part in parts if part)
+            is_test = fold(name) in TEST_STUDENT and not sheet.cell(row, "SIS User ID")
+            if sheet.cell(row, "ID") and not is_test:
+                person = Person(
+                    id=sheet.numeric_id(row, sheet.cell(row, "ID")),
+                    name=name,
+                    aliases=sheet.cells(row, "SIS Login ID", "SIS User ID"),
+                    section=sheet.cell(row, "Section"),
+                    group=sheet.cell(row, "Group"),
+                )
+                yield person, row
 
-    def grade_column(self, titles: Sequence[str], wanted: str | None) -> int:
-        headers = self._assignments()
-        bare = {index: _ASSIGNMENT_ID.sub("", header) for index, header in headers.items()}
-        if wanted is None:
-            fits = [index for index in bare if _names_assignment(bare[index], titles)]
-        else:
-            fits = [i for i in headers if fold(wanted) in (fold(headers[i]), fold(bare[i]))]
-        if len(fits) == 1:
-            return fits[0]
-        if not headers:
+    def grade_column(self, sheet: Sheet, titles: Sequence[str], wanted: str | None) -> Column:
+        points = next((row for row in sheet.rows if _is_points_row(sheet, row)), None)
+        if points is None:
             raise UsageError(
-                f"{self.table.path} has no assignment columns. "
-                f"Publish the assignment in Canvas, then download the file again ({self.where})."
+                f"{sheet.path} has no 'Points Possible' row, so the scores cannot be scaled. "
+                f"Download the file again ({self.where}) and keep that row."
             )
-        sought = " or ".join(f"'{title}'" for title in (titles if wanted is None else [wanted]))
-        raise UsageError(
-            f"{'Several columns' if fits else 'No assignment column'} of {self.table.path} "
-            f"{'fit' if fits else 'fits'} {sought}. Name one of these with --column:"
-            + "".join(f"\n  {headers[index]}" for index in fits or headers)
-        )
-
-    def maximum(self, row: Row, column: int) -> Decimal:
-        label = f"Points Possible for '{self.table.header[column]}'"
-        return self.read_maximum(self._points, column, label)
-
-    def decimal_mark(self, column: int) -> str:
-        scores = [column, *self._assignments()]
-        cells = (row[index] for index in scores for row in self.table.rows)
-        return first_decimal_mark(cells) or ("," if self.table.delimiter == ";" else ".")
-
-    def obstacles(self, column: int) -> Iterator[str]:
-        if self.table.delimiter == "\t":
-            yield "Canvas does not import tabs between cells: save the file with commas first."
-
-    @cached_property
-    def _points(self) -> Row:
-        for row in self.table.rows:
-            if not self.cell(row, "id") and "points possible" in row.labels():
-                return row
-        raise UsageError(
-            f"{self.table.path} has no 'Points Possible' row, so the scores cannot be scaled. "
-            f"Download the file again ({self.where}) and keep that row."
-        )
-
-    def _assignments(self) -> dict[int, str]:
-        """Return the headers, by index, of the columns that take a grade."""
-        return {
-            index: header
-            for index, header in enumerate(self.table.header)
-            if (_ASSIGNMENT_ID.search(header) or read_number(self._points[index]) is not None)
-            and "read only" not in fold(self._points[index])
-            and not _TOTAL.search(fold(header))
+        names = {
+            index: ASSIGNMENT_ID.sub("", header)
+            for index, header in enumerate(sheet.header.cells)
+            if (ASSIGNMENT_ID.search(header) or read_number(points.at(index)) is not None)
+            and "read only" not in fold(points.at(index))
+            and not TOTAL.search(fold(header))
         }
+        index = choose_column(sheet, names, titles, wanted)
+        header = sheet.header.at(index)
+        label = f"Points Possible for '{header}'"
+        return Column(index, header, sheet.maximum(points, points.at(index), label))
 
-    def _name(self, row: Row) -> str:
-        parts = (self.cell(row, label) for label in self.student_text)
-        # Canvas wraps a name that starts with = as ="name".
-        return ", ".join(re.sub(r'^="(.*)"$', r"\1", part) for part in parts if part)
-
-
-def _names_assignment(header: str, titles: Sequence[str]) -> bool:
-    """Return whether a header has the kind and number of a title, as "HW 2" has of "hw02".
-
-    More may follow if it is a subtitle or comes from a title, but "HW 2b" and "HW 2 quiz" differ.
-    """
-    label, rest = _split_title(header)
-    known = [_split_title(title) for title in titles]
-    if not label or label not in [their_label for their_label, _ in known]:
-        return False
-    their_words = [_words(their_rest) for _, their_rest in known]
-    words = _words(rest)
-    is_subtitle = re.match(r"\s*(:|[-\u2013\u2014]\s)\s*[^\W\d]", rest) is not None
-    return is_subtitle or not words or any(words == theirs[: len(words)] for theirs in their_words)
+    def upload(
+        self, sheet: Sheet, column: Column, grades: Sequence[tuple[Person, Row, str]]
+    ) -> list[list[str]]:
+        return [
+            ["Student", *IDENTITY, column.header],
+            ["    Points Possible", *("" for _ in IDENTITY), f"{column.maximum:.2f}"],
+            *(
+                [person.name, person.id, *sheet.cells(row, *IDENTITY[1:]).values(), grade]
+                for person, row, grade in grades
+            ),
+        ]
 
 
-def _split_title(title: str) -> tuple[str, str]:
-    """Return a title's label up to its first number, such as "hw2", and the text after that."""
-    head, *tail = re.split(r"0*([0-9]+)", fold(title), maxsplit=1)
-    number, rest = tail or ("", "")
-    return "".join(_words(head)).replace("homework", "hw") + number, rest
+def _entry(match: re.Match[str]) -> Entry:
+    return Entry(
+        owner=match["anonymous"] or match["user"],
+        name=match["name"] or "",
+        filename=match["file"] or match["page"],
+        attempt=int(match["attachment"] or 0),
+        late=bool(match["late"] or match["late_anonymous"]),
+    )
 
 
-def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", text)
+def _as_group(copies: dict[PurePosixPath, Entry]) -> dict[PurePosixPath, Entry]:
+    """Give every member's copy of a file to the member with the lowest id."""
+    first = min(copies.values(), key=lambda entry: (len(entry.owner), entry.owner))
+    members = {entry.owner: str(path) for path, entry in copies.items()}
+    late = any(entry.late for entry in copies.values())
+    return dict.fromkeys(copies, replace(first, members=members, late=late))
+
+
+def _is_points_row(sheet: Sheet, row: Row) -> bool:
+    return not sheet.cell(row, "ID") and "points possible" in row.labels()

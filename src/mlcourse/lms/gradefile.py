@@ -1,100 +1,105 @@
-"""What Canvas's gradebook and Moodle's grading worksheet have in common."""
+"""Read the class from any LMS's grade file, and write the file that takes the grades back."""
 
-import re
-from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from decimal import Decimal
-from typing import ClassVar
+from decimal import ROUND_HALF_UP, Decimal
+from enum import Enum, auto
+from pathlib import Path
 
-from mlcourse.lms.table import Row, Table
-
-# Whatever marks the thousands cannot also be the decimal mark.
-_NUMBER = re.compile(
-    r"(?P<whole>-?(?:\d*|\d{1,3}(?P<group>[ ,.'\xa0\u202f])\d{3}(?:(?P=group)\d{3})*))"
-    r"(?:(?!(?P=group))(?P<mark>[.,])(?P<decimals>\d+))?(?<=\d)",
-    re.ASCII,
-)
+from mlcourse.errors import UsageError
+from mlcourse.lms import SYSTEMS
+from mlcourse.lms.interface import Column, Lms, Person
+from mlcourse.lms.sheet import Row, Sheet, fold, read_number, read_sheet
 
 
 @dataclass(frozen=True)
-class Person:
-    id: str
-    name: str
-    submitted: str  # Moodle's "Last modified (submission)" as written, or ""
+class GradeFile:
+    lms: Lms
+    sheet: Sheet
+    people: dict[str, Person]  # By id, in the file's order.
+    rows: dict[str, Row]
+
+
+class Kept(Enum):
+    """Why a grade in the LMS is left alone."""
+
+    EXCUSED = auto()
+    LOCKED = auto()
+    NOT_ASSIGNED = auto()
+    NOT_POINTS = auto()
 
 
 @dataclass(frozen=True)
-class GradeFile(ABC):
-    """One LMS's reading of a table."""
+class Transfer:
+    """What becomes of one student's score on its way to the LMS."""
 
-    table: Table
+    person: Person
+    held: str  # The cell as downloaded.
+    earned: Decimal
+    written: Decimal  # Less than earned where the LMS takes no extra credit.
+    kept: Kept | None
 
-    lms: ClassVar[str]
-    where: ClassVar[str]  # Where the instructor downloads the file.
-    allows_extra_credit: ClassVar[bool]
-    student_text: ClassVar[tuple[str, ...]]  # Columns that students fill and the import ignores.
+    @property
+    def changes(self) -> bool:
+        return not self.kept and self.written != read_number(self.held)
 
-    @staticmethod
-    @abstractmethod
-    def is_header(labels: list[str]) -> bool:
-        """Return whether a row with these lower-case cells is this LMS's header."""
+    @property
+    def replaces(self) -> bool:
+        return self.changes and read_number(self.held) is not None
 
-    @abstractmethod
-    def students(self) -> Iterator[tuple[Person, Row]]:
-        """Yield each real student with their row."""
 
-    @abstractmethod
-    def grade_column(self, titles: Sequence[str], wanted: str | None) -> int:
-        """Return the index of the column to fill."""
-
-    @abstractmethod
-    def maximum(self, row: Row, column: int) -> Decimal:
-        """Return the points that full marks are worth."""
-
-    @abstractmethod
-    def decimal_mark(self, column: int) -> str:
-        """Return the mark that the file's own numbers use."""
-
-    @abstractmethod
-    def obstacles(self, column: int) -> Iterator[str]:
-        """Yield what a spreadsheet did to the file that this LMS's import will trip over."""
-
-    def is_locked(self, row: Row) -> bool:
-        return False
-
-    def cell(self, row: Row, label: str) -> str:
-        """Return the row's text under a lower-case header, or "" if there is no such column."""
-        return row[self.table.columns[label]] if label in self.table.columns else ""
-
-    def read_id(self, row: Row, text: str) -> str:
-        digits = re.fullmatch(r"([0-9]+)(?:\.0{1,2})?", text)
-        if not digits:
-            raise self.table.error(row, f"'{text}' is not a student's id, which has only digits")
-        return digits[1]
-
-    def read_maximum(self, row: Row, column: int, label: str) -> Decimal:
-        text = row[column]
-        if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text):
-            cause = f"{label} is '{text}', where the mark may stand for decimals or for thousands"
-            raise self.table.error(row, cause)
-        points = read_number(text)
-        if points is None or not 0 < points < 10**9:
-            raise self.table.error(
-                row, f"{label} is '{text}', but scaling the scores needs a number above 0"
+def read_grade_file(path: Path) -> GradeFile:
+    sheet = read_sheet(path, lambda row: any(lms.is_header(row) for lms in SYSTEMS.values()))
+    if sheet is None:
+        places = "".join(f"\n  {lms.title}: {lms.where}" for lms in SYSTEMS.values())
+        raise UsageError(
+            f"{path} is no grade file with English headers, and with commas, semicolons or tabs "
+            f"between the cells. Download it again:{places}"
+        )
+    lms = next(lms for lms in SYSTEMS.values() if lms.is_header(sheet.header.labels()))
+    file = GradeFile(lms, sheet, {}, {})
+    for person, row in lms.people(sheet):
+        if person.id in file.rows:
+            raise sheet.error(
+                row, f"the id {person.id} is also on line {file.rows[person.id].line}"
             )
-        return points
+        file.people[person.id], file.rows[person.id] = person, row
+    if not file.people:
+        raise UsageError(f"{path} lists no students. Download it again ({lms.where}).")
+    return file
 
 
-def read_number(text: str) -> Decimal | None:
-    """Return the value of a cell such as 7, 7.50, 7,50 or 1,000.00; None if it is no number."""
-    number = _NUMBER.fullmatch(text)
-    if not number:
-        return None
-    whole = number["whole"].replace(number["group"] or " ", "")
-    return Decimal(f"{whole}.{number['decimals'] or 0}")
+def transfers(file: GradeFile, column: Column, fractions: Mapping[str, float]) -> list[Transfer]:
+    """Scale each person's fraction of the points to the column, in the file's order."""
+    found = []
+    for person in file.people.values():
+        if person.id in fractions:
+            row = file.rows[person.id]
+            earned = _scaled(fractions[person.id], column.maximum)
+            written = earned if file.lms.allows_extra_credit else min(earned, column.maximum)
+            kept = _reason_to_keep(file, row, column)
+            found.append(Transfer(person, row.at(column.index), earned, written, kept))
+    return found
 
 
-def first_decimal_mark(cells: Iterator[str]) -> str | None:
-    numbers = map(_NUMBER.fullmatch, cells)
-    return next((number["mark"] for number in numbers if number and number["mark"]), None)
+def upload_rows(file: GradeFile, column: Column, moved: list[Transfer]) -> list[list[str]]:
+    grades = [(t.person, file.rows[t.person.id], f"{t.written:.2f}") for t in moved if not t.kept]
+    return file.lms.upload(file.sheet, column, grades)
+
+
+def _reason_to_keep(file: GradeFile, row: Row, column: Column) -> Kept | None:
+    cell = fold(row.at(column.index))
+    if cell.rstrip(".") in ("ex", "excused", "exempt"):
+        return Kept.EXCUSED
+    if file.lms.is_locked(file.sheet, row):
+        return Kept.LOCKED
+    if cell == "n/a":
+        return Kept.NOT_ASSIGNED
+    ungraded = cell in ("", "-") or cell.startswith(file.lms.ungraded_cells)
+    return None if ungraded or read_number(cell) is not None else Kept.NOT_POINTS
+
+
+def _scaled(fraction: float, maximum: Decimal) -> Decimal:
+    # Twelve digits drop a float's rounding error, so that an exact half always rounds up.
+    points = Decimal(f"{max(0.0, fraction) * float(maximum):.12g}")
+    return points.quantize(Decimal("0.01"), ROUND_HALF_UP)

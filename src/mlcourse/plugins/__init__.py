@@ -1,12 +1,10 @@
 """Where nbgrader's own commands and Formgrader call into this package."""
 
-from nbconvert.preprocessors import CSSHTMLHeaderPreprocessor
 from nbgrader.converters import GenerateAssignment
-from nbgrader.preprocessors import GetGrades, SaveCells
+from nbgrader.preprocessors import SaveCells
 from traitlets.config import Config
 
 from mlcourse.authoring.register import SaveChangedCells
-from mlcourse.plugins.feedback import HideHiddenTests
 
 
 def plug_in(c: Config) -> None:
@@ -17,4 +15,5 @@ def plug_in(c: Config) -> None:
     c.Autograde.pre_convert_hook = "mlcourse.plugins.autograde.expect_our_notebooks"
     c.Autograde.exporter_class = "mlcourse.plugins.autograde.EngineExporter"
     c.Autograde.force = True  # Or nbgrader would keep the old grade for a resubmission.
-    c.GenerateFeedback.preprocessors = [HideHiddenTests, GetGrades, CSSHTMLHeaderPreprocessor]
+    c.GenerateFeedback.exporter_class = "mlcourse.plugins.feedback.FeedbackExporter"
+    c.GenerateFeedback.force = True  # Or it would keep a page from before the last mark.

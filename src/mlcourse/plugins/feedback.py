@@ -1,21 +1,17 @@
-"""Keep hidden tests out of `nbgrader generate_feedback`."""
+"""Make `nbgrader generate_feedback` write our page, which holds no hidden test."""
 
-from nbformat import NotebookNode, from_dict
-from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, NbGraderPreprocessor
+from collections import defaultdict
+
+from mlcourse.course import Course
+from mlcourse.grading.pipeline import ClassResults
+from mlcourse.grading.standing import Standing
+from mlcourse.plugins.exporter import GradingExporter
+from mlcourse.reporting.feedback import feedback_for, feedback_page
 
 
-class HideHiddenTests(NbGraderPreprocessor):
-    """Show each cell as grading marked it safe to show. Unmarked cells lose their outputs."""
+class FeedbackExporter(GradingExporter):
+    extension = ".html"
 
-    def preprocess_cell(
-        self, cell: NotebookNode, resources: dict, index: int
-    ) -> tuple[NotebookNode, dict]:
-        public = cell.metadata.pop("mlcourse", {}).get("public")
-        if public is not None:
-            cell.update(from_dict(public))
-            return cell, resources
-        if cell.cell_type == "code":  # Plain nbgrader graded this notebook.
-            cell.outputs = []
-        for step in (ClearHiddenTests, ClearMarkScheme):
-            step(parent=self, enforce_metadata=False).preprocess_cell(cell, resources, index)
-        return cell, resources
+    def files_for(self, course: Course, results: ClassResults, row: Standing) -> dict[str, str]:
+        page = feedback_page(feedback_for(row, results.rubrics)).decode()
+        return defaultdict(lambda: page)  # One page covers all of the assignment's notebooks.

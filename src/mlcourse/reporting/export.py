@@ -1,66 +1,87 @@
-"""Write the two files that an LMS takes back: its own grade file, filled, and the feedback."""
+"""Write the two files that an LMS takes back: the grades, and the feedback."""
 
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from mlcourse.course import Course
-from mlcourse.errors import UsageError
-from mlcourse.files import write_whole, zipped
-from mlcourse.gradebook import open_gradebook
-from mlcourse.grading.assignment import load_assignment
-from mlcourse.grading.late import note_lateness, note_roster
-from mlcourse.grading.records import Records
-from mlcourse.lms.downloads import feedback_name
-from mlcourse.lms.sheets import fill_grades, read_roster
-from mlcourse.reporting.pages import feedback_page
-from mlcourse.reporting.publish import publish
-from mlcourse.reporting.rows import Row, read_rows
+from mlcourse.files import Files, write_whole, zipped
+from mlcourse.grading.pipeline import ClassResults
+from mlcourse.grading.standing import Standing, Status
+from mlcourse.lms.gradefile import GradeFile, transfers, upload_rows
+from mlcourse.lms.interface import Column, Lms
+from mlcourse.reporting import sentences
+from mlcourse.reporting.feedback import feedback_for, feedback_page
+from mlcourse.reporting.feedback_notebook import feedback_notebook
+from mlcourse.reporting.spreadsheet import as_csv, inert
+
+GRADES, FEEDBACK = "grades.csv", "feedback.zip"
 
 
-def export(
-    course: Course, name: str, lms: str, sheet: Path, column: str | None, out: Path
-) -> list[str]:
-    """Write `grades.csv` and `feedback.zip` into `out`, and return notes for the instructor."""
-    if sheet.resolve() == (out / "grades.csv").resolve():
-        raise UsageError(f"Exporting to {out} would overwrite {sheet}. Give another --out.")
-    with course.locked(), open_gradebook(course) as gradebook:
-        assignment = load_assignment(course, gradebook, name)
-        note_roster(Records(course, name), read_roster(sheet), times_only=True)
-        note_lateness(course, gradebook, name)
-        rows = list(read_rows(course, gradebook, assignment).values())
-        if not rows or any(row.outdated for row in rows):
-            cause = "has changed since it was graded" if rows else "has not been graded"
-            raise UsageError(f"{name} {cause}. Run `mlcourse grade {name} PATH` first.")
-        total = sum(assignment.points.values()) or 1
-        fractions = {row.student: row.score / total for row in rows if row.score is not None}
-        filled = fill_grades(sheet, lms, fractions, [name, assignment.title], column)
-        publish(course, gradebook, assignment)
+def write_export(
+    results: ClassResults, file: GradeFile, column: Column, out: Path
+) -> Iterator[str]:
+    """Write the two files into `out`, and yield what the instructor should know and do."""
+    rows = [row for row in results.standings if row.card]
+    listed = [(row.person.id, row) for row in rows if row.person and row.person.id in file.people]
+    count, total = Counter(id_ for id_, _ in listed), results.assignment.total or 1
+    sure = {id_: row for id_, row in listed if count[id_] == 1}
+    fractions = {id_: row.score / total for id_, row in sure.items() if row.score is not None}
+    moved = transfers(file, column, fractions)
+    header, *grades = upload_rows(file, column, moved)
+    pages, unreturned = _feedback_files(results, rows, file.lms)
+    write_whole(out / GRADES, as_csv([header, *(map(inert, row) for row in grades)]))
+    write_whole(out / FEEDBACK, zipped(pages))
 
-    returnable = [row for row in rows if row.record.origin.lms == lms]
-    pages = {_upload_name(row): feedback_page(assignment, row) for row in returnable}
-    write_whole(out / "grades.csv", filled.content)
-    write_whole(out / "feedback.zip", zipped(pages))
-
-    notes = [
-        f"Wrote {out / 'grades.csv'}: {filled.changed} grades changed in '{filled.column}'.",
-        f"Wrote {out / 'feedback.zip'}: {len(pages)} pages.",
-        *filled.notes,
-    ]
+    changed = sentences.counted(sum(transfer.changes for transfer in moved), "grade")
+    yield f"Wrote {out / GRADES}: {changed} changed in '{column.header}'."
+    yield f"Wrote {out / FEEDBACK}: {sentences.counted(len(pages), 'page')}."
+    for transfer in moved:
+        yield from sentences.about_transfer(transfer)
     for row in rows:
-        if row.attention:
+        if not row.person or row.person.id not in sure:
+            yield f"{row.student}: no one student in {file.sheet.path.name} fits, so not exported."
+        if row.status is Status.ATTENTION:
             state = "has no score" if row.score is None else "has a score, but needs attention"
-            notes.append(f"{row.student} {state}: {'; '.join(row.attention)}.")
-    if others := [row.student for row in rows if row.record.origin.lms != lms]:
-        notes.append(
-            f"Not from a {lms.title()} download, so their feedback is only in "
-            f"{course.results(name) / 'feedback'}: {', '.join(others)}."
+            yield f"{row.student} {state}: {sentences.summary(row)}."
+    if unreturned:
+        yield (
+            f"{file.lms.title} can take no feedback file for these, so it is only in "
+            f"results/{results.assignment.name}/feedback: {', '.join(unreturned)}."
         )
-    if lms == "canvas" and pages:
-        notes.append(
-            "Canvas names each page like the student's own file: they must rename it to .html."
-        )
-    return notes
+    yield from (f"{n}. {step}" for n, step in enumerate(file.lms.steps, start=1))
 
 
-def _upload_name(row: Row) -> str:
-    paths = sorted(row.record.origin.downloaded.values(), key=lambda p: ".ipynb" not in p.lower())
-    return feedback_name(PurePosixPath(paths[0]))
+def _feedback_files(
+    results: ClassResults, rows: list[Standing], lms: Lms
+) -> tuple[Files, list[str]]:
+    """Return the feedback under the LMS's names, and the students whom none reaches."""
+    files: Files = {}
+    unreturned = []
+    sharing = Counter(_feedback_name(row, lms) for row in rows)
+    # One file serves a whole group, so it says nothing of any one member.
+    for row in sorted(rows, key=lambda row: row.penalty):
+        name = _feedback_name(row, lms)
+        if name is None:
+            unreturned.append(row.student)
+        elif name not in files:
+            feedback = feedback_for(row, results.rubrics)
+            if sharing[name] > 1:
+                feedback = replace(feedback, student=row.group or feedback.student)
+            write = feedback_notebook if lms.feedback_is_a_notebook else feedback_page
+            files[name] = write(feedback)
+    return files, sorted(unreturned)
+
+
+def _feedback_name(row: Standing, lms: Lms) -> str | None:
+    assert row.card
+    receipt, graded = row.card.receipt, row.card.examination.files
+    if receipt.lms != lms.name or not receipt.origins:
+        return None
+    # The newest file, as the LMS ignores feedback on an upload that was superseded.
+    file = max(
+        receipt.origins,
+        key=lambda f: (".ipynb" in f.lower(), receipt.origins[f].attempt, f in graded),
+    )
+    path = receipt.members.get(row.student, receipt.origins[file].path)
+    return lms.feedback_name(PurePosixPath(path), receipt.owner)

@@ -1,25 +1,28 @@
-"""Bring `results/NAME/` up to date with the gradebook, and tell which scores have changed."""
+"""Write the feedback, the class report and the table, and tell which scores have changed."""
 
 import json
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from nbgrader.api import Gradebook
-
+from mlcourse.assignment.template import Assignment
 from mlcourse.course import Course
-from mlcourse.files import write_whole
-from mlcourse.grading.assignment import Assignment
-from mlcourse.grading.collect import Origin
-from mlcourse.grading.records import Record
-from mlcourse.lms.sheets import Person, match_ids
-from mlcourse.reporting.pages import write_pages
-from mlcourse.reporting.rows import Row, read_rows
-from mlcourse.reporting.spreadsheet import as_csv, number
+from mlcourse.files import write_tree, write_whole
+from mlcourse.gradebook.rubric import Rubric
+from mlcourse.grading.standing import Standing
+from mlcourse.reporting.class_report import class_report
+from mlcourse.reporting.feedback import feedback_file, feedback_for, feedback_page
+from mlcourse.reporting.sentences import number
+from mlcourse.reporting.spreadsheet import results_csv
+
+REPORT = "report.html"
+EXCHANGE_FILES = ("timestamp.txt", "submission_secret.txt")  # `release_feedback` reads both.
 
 
-@dataclass
-class Change:
+@dataclass(frozen=True)
+class ScoreChange:
     student: str
     before: float | None
     after: float | None
@@ -27,29 +30,46 @@ class Change:
 
 
 def publish(
-    course: Course, gradebook: Gradebook, assignment: Assignment, roster: list[Person] | None = None
-) -> list[Row]:
-    """Write the feedback, the report and the table; return the whole class. A roster is kept."""
-    folder = course.results(assignment.name)
-    if roster is not None:
-        write_whole(folder / "roster.json", json.dumps({p.id: p.name for p in roster}, indent=1))
-    rows, names = read_rows(course, gradebook, assignment), _read(folder / "roster.json")
-    for absent in names.keys() - match_ids(rows, names).values():
-        rows[absent] = Row(Record(absent, origin=Origin(name=names[absent])), missing=True)
-    everyone = [rows[student] for student in sorted(rows)]
-    write_pages(folder, assignment, everyone)
-    write_whole(folder / "grades.csv", as_csv(assignment, everyone))
-    return everyone
+    course: Course,
+    assignment: Assignment,
+    rows: list[Standing],
+    rubrics: Mapping[str, Rubric],
+    marking_url: str = "",
+) -> None:
+    folder, names = course.results(assignment.name), set()
+    for row in rows:
+        if row.card:
+            page = feedback_page(feedback_for(row, rubrics))
+            names.add(name := feedback_file(row))
+            write_tree(folder / "feedback", {name: page})
+            _offer_to_exchange(course, assignment, row.card.receipt.owner, page)
+    for path in folder.glob("feedback/*.html"):
+        if path.name not in names:
+            path.unlink()
+    write_whole(folder / "grades.csv", results_csv(assignment, rows))
+    write_whole(folder / REPORT, class_report(assignment, rows, marking_url))
 
 
-def take_changes(folder: Path, rows: list[Row]) -> list[Change]:
+def _offer_to_exchange(course: Course, assignment: Assignment, owner: str, page: bytes) -> None:
+    """Put the page where `nbgrader release_feedback` looks, if the work came through nbgrader."""
+    submitted = course.submitted(assignment.name, owner)
+    with suppress(FileNotFoundError, IsADirectoryError):
+        files = {name: (submitted / name).read_bytes() for name in EXCHANGE_FILES}
+        files |= {f"{template.name}.html": page for template in assignment.templates}
+        write_tree(course.feedback(assignment.name, owner), files)
+
+
+def take_changes(folder: Path, rows: list[Standing]) -> list[ScoreChange]:
     """Return the scores that differ from those at the last call."""
-    earlier, changes = _read(folder / "reported.json"), []
+    earlier: dict[str, Any] = {}
+    with suppress(FileNotFoundError, ValueError):
+        earlier = json.loads((folder / "reported.json").read_bytes())
     now: dict[str, Any] = {
-        row.student: {"score": row.score, "parts": row.parts | {"late penalty": row.penalty}}
+        row.student: {"score": row.score, "parts": row.card.parts | {"late penalty": row.penalty}}
         for row in rows
-        if not row.missing
+        if row.card and row.card.examination.bases
     }
+    changes = []
     for student in sorted(now.keys() & earlier.keys()):
         old, new = earlier[student], now[student]
         pairs = {
@@ -58,10 +78,6 @@ def take_changes(folder: Path, rows: list[Row]) -> list[Change]:
         parts = [f"{part} {number(a)} → {number(b)}" for part, (a, b) in pairs.items() if a != b]
         if parts or old["score"] != new["score"]:
             blank = None in (old["score"], new["score"])
-            changes.append(Change(student, old["score"], new["score"], [] if blank else parts))
-    write_whole(folder / "reported.json", json.dumps(now))
+            changes.append(ScoreChange(student, old["score"], new["score"], [] if blank else parts))
+    write_whole(folder / "reported.json", json.dumps(earlier | now))
     return changes
-
-
-def _read(path: Path) -> dict[str, Any]:
-    return json.loads(path.read_bytes()) if path.is_file() else {}

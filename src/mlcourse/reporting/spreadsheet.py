@@ -1,31 +1,35 @@
-"""The table of results as a CSV file."""
+"""CSV files, in which text from students stays text."""
 
 import csv
 import io
 from collections.abc import Iterable
 
-from mlcourse.grading.assignment import Assignment
-from mlcourse.reporting.rows import Row, part_points
+from mlcourse.assignment.template import Assignment
+from mlcourse.grading.standing import Standing
+from mlcourse.reporting.sentences import number, summary
 
 
-def number(value: float | None) -> str:
-    return "" if value is None else f"{round(value, 4) + 0:.10g}"
+def results_csv(assignment: Assignment, standings: Iterable[Standing]) -> str:
+    rows = [["student", "status", "score", "max_score", "note", *assignment.part_points]]
+    for row in standings:
+        parts = (
+            number(row.card.parts.get(p) if row.card else None) for p in assignment.part_points
+        )
+        total = [number(row.score), number(assignment.total)]
+        rows.append([inert(row.student), row.status, *total, inert(summary(row)), *parts])
+    return as_csv(rows)
 
 
-def as_csv(assignment: Assignment, rows: Iterable[Row]) -> str:
-    points, text = part_points(assignment), io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(["student", "status", "score", "max_score", "note", *points])
-    for row in rows:
-        scores = [number(row.score), number(sum(points.values()))]
-        parts = [number(row.parts.get(part)) for part in points]
-        writer.writerow([_inert(row.student), row.status, *scores, _inert(row.note), *parts])
+def as_csv(rows: Iterable[Iterable[str]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
     return text.getvalue()
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """Keep a spreadsheet from taking text for a formula, also one that splits at semicolons."""
     for sign in "=+-@":
         text = text.replace(f";{sign}", f"; '{sign}").replace(f"; {sign}", f"; '{sign}")
     text = " ".join(text.splitlines()).replace("\t", " ")
-    return f"'{text}" if text.lstrip().startswith(tuple("=+-@")) else text
+    computes = text.lstrip().startswith(tuple("=+-@")) and len(text.strip()) > 1
+    return f"'{text}" if computes else text

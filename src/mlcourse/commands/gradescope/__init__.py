@@ -1,0 +1,1 @@
+"""Both ends of Gradescope: `bundle` writes the autograder, and `run` is what runs there."""

@@ -1,0 +1,173 @@
+"""Find the points that may have been lost to our machine, and not to the student's work."""
+
+import ast
+import functools
+import re
+import symtable
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from nbformat import NotebookNode
+
+from mlcourse import code
+from mlcourse.assignment.template import Assignment
+from mlcourse.engine.job import Failure, Hindrance, Method, Obstacle
+from mlcourse.files import Files
+from mlcourse.grading.work import Run
+from mlcourse.notebooks import CHECK_CALL, grade_id, is_test
+from mlcourse.notes import Finding, Note, note
+from mlcourse.repair.match import squeezed
+
+FINDINGS = {
+    Hindrance.MISSING_MODULE: Finding.MISSING_MODULE,
+    Hindrance.SANDBOX: Finding.SANDBOX_RULE,
+}
+GENERATED = re.compile(r"checker\.pyz|README\.md|\w+_checks\.\w+")  # They change with each build.
+FILE_NAME = re.compile(r"[\w-]+\.[A-Za-z]\w*")
+EVERYTHING = "*"
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """Something that differs between the student's machine and ours."""
+
+    finding: Finding
+    subject: str
+    spoilt: frozenset[str] = frozenset()  # Names and files that are not what the student had.
+    tests: frozenset[str] = frozenset()  # Those that met it directly.
+
+
+def file_suspects(
+    assignment: Assignment, beside: Files, left_out: Collection[str]
+) -> list[Suspect]:
+    """Return the files that are not here what they were for the student."""
+    edited = [
+        name
+        for name in beside.keys() & assignment.given.keys()
+        if not GENERATED.fullmatch(name) and not name.endswith(".ipynb")
+        if beside[name].splitlines() != assignment.given[name].splitlines()
+    ]
+    files = [(Finding.EDITED_FILE, name) for name in sorted(edited)]
+    files += [(Finding.FILE_MISSING, name) for name in assignment.editable if name not in beside]
+    files += [(Finding.LEFT_OUT, name) for name in left_out]
+    modules = {n: text for n, text in (beside | assignment.given).items() if n.endswith(".py")}
+    suspects = []
+    for finding, name in files:
+        path = PurePosixPath(name)
+        users = [n for n, text in modules.items() if path.stem.encode(errors="replace") in text]
+        stems = (PurePosixPath(n).stem for n in [name, *users] if not GENERATED.fullmatch(n))
+        suspects.append(Suspect(finding, name, frozenset({path.name, path.parts[0], *stems})))
+    return suspects
+
+
+def blame_our_machine(run: Run, lost: Collection[str], suspects: list[Suspect]) -> Iterator[Note]:
+    """Yield a problem for each suspect that some of the lost tests depend on."""
+    template = run.rebuilt.template
+    tests = [(s, r) for s, _, r in run if is_test(s.cell) and template.key(s.cell) in lost]
+    explained: set[str] = set()
+    for suspect in [*suspects, *_obstacles(run)] if tests else []:
+        spoilt = _spread(run, suspect.spoilt)
+        cells = [
+            template.key(slot.cell)
+            for slot, result in tests
+            if result.failure is not Failure.NOT_ATTEMPTED
+            if template.key(slot.cell) in suspect.tests
+            or EVERYTHING in spoilt
+            or spoilt & _mentions(_test_text(run, slot.cell))
+        ]
+        if cells:
+            explained.update(cells)
+            yield note(suspect.finding, suspect.subject, cells=cells)
+
+    # Saved output can be forged, so it only ever asks for a person.
+    passed_at_home = [
+        template.key(slot.cell)
+        for slot, result in tests
+        if result.failure and not result.failed_hidden and template.key(slot.cell) not in explained
+        if (theirs := slot.handed_in) and squeezed(theirs.source) == squeezed(slot.cell.source)
+        if theirs.printed is not None
+        and ("✓" in theirs.printed or not CHECK_CALL.search(theirs.source))
+    ]
+    if passed_at_home:
+        names = ", ".join(key.partition("/")[2] for key in passed_at_home)
+        yield note(Finding.PASSED_AT_HOME, names, cells=passed_at_home)
+
+
+def _obstacles(run: Run) -> Iterator[Suspect]:
+    spoilt: dict[Obstacle, set[str]] = defaultdict(set)
+    met: dict[Obstacle, set[str]] = defaultdict(set)
+    for slot, _, result in run:
+        for obstacle in result.obstacles:
+            spoilt[obstacle] |= _spoilt_by(obstacle, slot.cell.source, run.rebuilt.template.method)
+            met[obstacle].add(run.rebuilt.template.key(slot.cell))
+    for obstacle, names in spoilt.items():
+        finding = FINDINGS[obstacle.hindrance]
+        yield Suspect(finding, obstacle.subject, frozenset(names), frozenset(met[obstacle]))
+
+
+def _spoilt_by(obstacle: Obstacle, source: str, method: Method) -> set[str]:
+    """Return what a cell failed to make, because of the obstacle."""
+    statements = code.statements(source)
+    if obstacle.hindrance is Hindrance.SANDBOX:
+        return code.bound_names(source) | set(FILE_NAME.findall(" ".join(_strings(source))))
+    package = obstacle.subject.partition(".")[0]
+    importing = [
+        number
+        for number, text in enumerate(statements)
+        if any(module.partition(".")[0] == package for module in code.imported_modules(text))
+    ]
+    if importing and method is Method.CHECKER:  # There, the rest of the cell still runs.
+        statements = [statements[number] for number in importing]
+    elif importing:
+        statements = statements[importing[0] :]
+    return {name for text in statements for name in code.bound_names(text)}  # With any `*`.
+
+
+def _spread(run: Run, spoilt: frozenset[str]) -> set[str]:
+    """Add the names that are made from spoilt ones, directly or not."""
+    cells = (slot.cell for slot, _, _ in run if slot.cell.cell_type == "code")
+    pending = [text for cell in cells for text in code.statements(cell.source)]
+    found = set(spoilt)
+    while users := [text for text in pending if found & _mentions(text)]:
+        found.update(*map(code.bound_names, users))
+        pending = [text for text in pending if text not in users]
+    return found
+
+
+def _test_text(run: Run, cell: NotebookNode) -> str:
+    """The checker's hidden cases run apart from the notebook's variables, so they do not count."""
+    return (
+        cell.source if CHECK_CALL.search(cell.source) else run.rebuilt.template.full[grade_id(cell)]
+    )
+
+
+@functools.lru_cache(maxsize=4096)
+def _mentions(source: str) -> set[str]:
+    """Return the global names and modules that the code uses, and the names in its strings."""
+    strings = " ".join(_strings(source))
+    modules = {word for module in code.imported_modules(source) for word in module.split(".")}
+    named = re.findall(r"\w+", strings) + FILE_NAME.findall(strings)
+    return {*_globals_read(source), *modules, *named}
+
+
+def _globals_read(source: str) -> set[str]:
+    names: set[str] = set()
+    try:
+        tables = [symtable.symtable(source, "<cell>", "exec")]
+    except (SyntaxError, ValueError):
+        return names
+    while tables:
+        table = tables.pop()
+        names |= {s.get_name() for s in table.get_symbols() if s.is_global() and s.is_referenced()}
+        tables += table.get_children()
+    return names
+
+
+def _strings(source: str) -> list[str]:
+    """Return the code's strings, without docstrings."""
+    nodes = list(ast.walk(code.parse(source) or ast.Pass()))
+    docstrings = {id(node.value) for node in nodes if isinstance(node, ast.Expr)}
+    constants = (n for n in nodes if isinstance(n, ast.Constant) and id(n) not in docstrings)
+    return [node.value for node in constants if isinstance(node.value, str)]

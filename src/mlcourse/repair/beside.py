@@ -1,0 +1,39 @@
+"""Work out which of a student's other files lie beside their notebook when it runs."""
+
+import fnmatch
+from collections.abc import Iterable, Mapping
+from pathlib import PurePosixPath
+
+from nbgrader.coursedir import CourseDirectory
+
+from mlcourse.files import Files
+from mlcourse.lms import SYSTEMS
+
+
+def files_beside(notebooks: Iterable[str], files: Files, directory: CourseDirectory) -> Files:
+    """Return the files in the notebooks' folders, less those that nbgrader would not collect."""
+    found: Files = {}
+    for notebook in notebooks:
+        folder = notebook.removesuffix(PurePosixPath(notebook).name)
+        found |= {n.removeprefix(folder): files[n] for n in files if n.startswith(folder)}
+    return {
+        name: content
+        for name, content in found.items()
+        if _is_collected(PurePosixPath(name), directory)
+        # A zip that was opened in search of the notebook is wanted as a zip.
+        and found.keys().isdisjoint(map(str, PurePosixPath(name).parents))
+    }
+
+
+def with_original_names(files: Files, lms: str, attempts: Mapping[str, int]) -> Files:
+    """Add the files that the LMS renamed under their own names, the latest upload of each."""
+    found = dict(files)
+    for name in sorted(files, key=lambda name: attempts.get(name, 0)) if lms else []:
+        found[SYSTEMS[lms].original_filename(name)] = files[name]
+    return found
+
+
+def _is_collected(path: PurePosixPath, directory: CourseDirectory) -> bool:
+    ignored = any(fnmatch.filter(path.parts, pattern) for pattern in directory.ignore)
+    included = any(fnmatch.fnmatch(path.name, pattern) for pattern in directory.include or ["*"])
+    return included and not ignored

@@ -1,0 +1,1 @@
+"""From a download to stored versions: who handed in what, and which version counts."""
