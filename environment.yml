@@ -21,7 +21,8 @@ dependencies:
   - filelock
   - rapidfuzz
   - python-dateutil
-  - charset-normalizer
+  - beautifulsoup4
+  - sqlalchemy
   - markdown-it-py
   - mdit-py-plugins
   - nh3

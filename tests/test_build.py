@@ -201,7 +201,7 @@ def test_verify_finds_each_kind_of_fault(small):
     edit_file(
         task,
         "call([4.7], [0.3])",
-        "\"weighted_mean(np.ones(1).view(type('Odd', (np.ndarray,), {})), np.ones(1))\"",
+        "\"weighted_mean(np.ones(1).view(type('Odd', (np.ndarray,), {'steps': (n for n in [])})), np.ones(1))\"",
     )
     with small.editing() as notebook:
         notebook.cells.append(new_code_cell("np.log(0)"))

@@ -11,6 +11,7 @@ _checks = importlib.import_module("checker.checks").Checks(_HERE / "lab02_checks
 check = _checks.check
 hint = _checks.hint
 progress = _checks.progress
+self_check = _checks.self_check
 show_setup = _checks.show_setup
 stand_in = _checks.stand_in
 check_hidden = _checks.check_hidden

@@ -7,8 +7,8 @@ from nbformat import NotebookNode
 from nbgrader.utils import is_grade, is_solution, is_task
 
 CHECK_CALL = re.compile(
-    r"""^(?P<module>\w+_checks)\.check\(\s*(["'])(?P<function>\w+)\2\s*,"""
-    r"""\s*(["'])(?P<property>.+?)\4\s*,?\s*\)""",
+    r"""^(?P<module>\w+_checks)\.check\(\s*(["'])(?P<function>\w+)\2\s*"""
+    r"""(?:,\s*(["'])(?P<property>.+?)\4\s*)?,?\s*\)""",
     re.MULTILINE,
 )
 COLAB_MARK = "# This cell unpacks the files that come with the notebook. Run it first."

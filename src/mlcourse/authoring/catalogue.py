@@ -2,50 +2,97 @@
 
 import inspect
 import linecache
-import random
-import runpy
+import os
+import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import chdir, contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 from unittest import mock
 
-import numpy as np
-
-from mlcourse.authoring.tasks import Answer, Task
+from mlcourse.authoring.excerpts import whole_source
+from mlcourse.authoring.running import repeatable
+from mlcourse.authoring.task_files import check_task, complete_task, load_tasks, run_file
+from mlcourse.authoring.tasks import Answer, Question, Task
 from mlcourse.checker.calling import Namespace
-from mlcourse.checker.specs import (
-    TaskSpec,
-)
+from mlcourse.checker.specs import Form, TaskSpec
 from mlcourse.checker.trial import Attempt, run_setup
 from mlcourse.course import Course
 from mlcourse.errors import UsageError
 from mlcourse.files import Files, read_tree
 
+IMPORTS = {"pd": "import pandas as pd", "plt": "import matplotlib.pyplot as plt"}
+
 
 @dataclass
 class Catalogue:
-    tasks: dict[str, Task]
-    reference: Namespace
-    files: Files  # That the tasks came from.
     assignment: str
+    module: str  # The text of the reference solutions,
+    reference: Namespace  # and what it defines.
+    files: Files  # That the tasks came from.
+    tasks: dict[str, Task] = field(default_factory=dict)
+    questions: dict[str, Question] = field(default_factory=dict)
+
+    def form(self, task: Task) -> Form:
+        answer = self.reference[task.name]
+        if isinstance(answer, type):
+            return Form.CLASS
+        return Form.FUNCTION if callable(answer) else Form.VARIABLE
 
     def outline(self, task: Task) -> TaskSpec:
-        """Return what the checker needs in order to call an answer."""
-        parameters = list(inspect.signature(self.reference[task.name]).parameters)
-        return TaskSpec(task.name, f"{self.assignment}_checks", task.setup, parameters)
+        """Return what the checker needs in order to use an answer."""
+        answer, form = self.reference[task.name], self.form(task)
+        members = vars(answer) if form is Form.CLASS else {}
+        codes = "\n".join([task.setup, *(c.code for prop in task.properties for c in prop.cases)])
+        imports = [
+            line
+            for name, line in IMPORTS.items()
+            if re.search(rf"\b{name}\.", codes) and line not in codes
+        ]
+        return TaskSpec(
+            task.name,
+            f"{self.assignment}_checks",
+            "\n".join([*imports, task.setup]),
+            [] if form is Form.VARIABLE else list(inspect.signature(answer).parameters),
+            form,
+            {
+                name: list(inspect.signature(member).parameters)[1:]
+                for name, member in members.items()
+                if inspect.isfunction(member) and name[0] != "_"
+            },
+            task.forbid,
+            task.plot,
+            task.in_place,
+            task.withhold,
+            builds_on=task.builds_on,
+        )
+
+    def solution(self, task: Task) -> Answer:
+        """Return the reference solution as an answer that stands by itself."""
+        return Answer("the solution", whole_source(self.module, [task.name], task.builds_on))
+
+    def stand_ins(self, task: Task) -> dict[str, str]:
+        """Return the right answers that grading lends to a task. A variable is past lending to."""
+        lent = [] if self.form(task) is Form.VARIABLE else task.builds_on
+        return {name: self.tasks[name].styles[0].source for name in lent}
 
     def attempt(self, spec: TaskSpec, answer: Answer | None = None) -> Attempt:
         """Return an answer, or else the reference, with the stand-ins that grading gives it."""
-        namespace = {spec.name: self.reference[spec.name]}
+        task = self.tasks[spec.name]
+        namespace = {name: self.reference[name] for name in [task.name, *task.builds_on]}
         if answer:
             label = f"<{spec.name}: {answer.name}>"
             linecache.cache[label] = (0, None, answer.source.splitlines(keepends=True), label)
-            exec(compile(answer.source, label, "exec"), namespace)
-        helpers = (self.tasks[name] for name in self.tasks[spec.name].builds_on)
-        return Attempt(spec, namespace, {task.name: task.styles[0].source for task in helpers})
+            namespace["__name__"] = "__main__"
+            try:
+                with repeatable():
+                    exec(compile(answer.source, label, "exec"), namespace)
+            except Exception as error:
+                raise UsageError(
+                    f"{task.file}: '{answer.name}' cannot be defined: {error!r}. Correct it."
+                ) from None
+        return Attempt(spec, namespace, self.stand_ins(task))
 
 
 @contextmanager
@@ -55,43 +102,24 @@ def open_catalogue(course: Course, name: str) -> Iterator[Catalogue]:
     with (
         mock.patch.object(sys, "path", [*map(str, folders), *sys.path]),
         mock.patch.object(sys, "dont_write_bytecode", True),
+        mock.patch.dict(os.environ, MPLBACKEND="agg"),
+        chdir(course.source(name)),  # As the notebook does, code finds its data by name.
     ):
         try:
-            reference = _run(course.solutions(name))
-            found = (_run(path).get("TASK") for path in sorted(course.tasks(name).glob("*.py")))
-            tasks = {task.name: task for task in found if isinstance(task, Task)}
-            for task in tasks.values():
-                for missing in {task.name, *task.builds_on} - (reference.keys() & tasks.keys()):
-                    raise UsageError(
-                        f"The task {task.name} needs {missing}, which lacks a solution or a task. "
-                        f"Add it to {course.solutions(name).name} and {course.tasks(name).name}/."
-                    )
-            for name_needed in {other for task in tasks.values() for other in task.builds_on}:
-                if not tasks[name_needed].styles:
-                    raise UsageError(f"A task builds on {name_needed}, so give that one a style.")
-            yield Catalogue(tasks, reference, read_tree(course.tasks(name)), name)
+            reference = run_file(course.solutions(name))
+            module = course.solutions(name).read_text(encoding="utf-8")
+            catalogue = Catalogue(name, module, reference, read_tree(course.tasks(name)))
+            for path in sorted(course.tasks(name).glob("*.py")):
+                load_tasks(catalogue, path)
+            for task in catalogue.tasks.values():
+                try:
+                    check_task(catalogue, task)
+                    complete_task(catalogue, task)
+                except UsageError as error:
+                    raise UsageError(f"{task.file}: {error}") from None
+            yield catalogue
         finally:
             run_setup.cache_clear()  # It holds objects from the modules that are dropped here.
-            for key, module in list(sys.modules.items()):
-                if Path(vars(module).get("__file__") or "" if module else "").parent in folders:
+            for key, loaded in list(sys.modules.items()):
+                if Path(vars(loaded).get("__file__") or "" if loaded else "").parent in folders:
                     del sys.modules[key]
-
-
-def _run(path: Path) -> dict[str, Any]:
-    try:
-        return runpy.run_path(str(path))
-    except UsageError:
-        raise
-    except Exception as error:
-        raise UsageError(
-            f"{path} cannot be loaded: {type(error).__name__}: {error}. Correct that file."
-        ) from None
-
-
-@contextmanager
-def repeatable() -> Iterator[None]:
-    """Make code that forgets its seed give the same results in every build."""
-    random.seed(0)
-    np.random.seed(0)
-    with mock.patch("numpy.random.bit_generator.randbits", random.Random(0).getrandbits):
-        yield

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import nbformat
+from nbgrader.utils import is_solution
 
 from mlcourse import code
 from mlcourse.authoring.catalogue import open_catalogue
@@ -46,10 +47,12 @@ def _work(blank: bytes, tasks: Mapping[str, Task], student: Mapping[str, Any]) -
 
 
 def answered(blank: bytes, answers: Mapping[str, str]) -> nbformat.NotebookNode:
-    """Return the release with each function's cell replaced by the source given for it."""
+    """Return the release with each answer's cell replaced by the source given for it."""
     notebook = nbformat.reads(blank.decode(), as_version=4)
     for cell in notebook.cells:
-        if cell.cell_type == "code":
-            for name in answers.keys() & code.functions(cell.source):
-                cell.source = answers[name]
+        if cell.cell_type == "code" and is_solution(cell):
+            whole = cell.metadata.get("mlcourse", {}).get("answers", [])
+            names = [*whole, *sorted(code.bound_names(cell.source))]
+            if sources := [answers[name] for name in names if name in answers]:
+                cell.source = "\n\n\n".join(sources)
     return notebook

@@ -1,155 +1,228 @@
-"""Record what the reference solution and each known mistake return on a task's cases."""
+"""Record what the reference solution and each known mistake give on a task's cases."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+import textwrap
+from dataclasses import fields, replace
 from typing import Any
 
-from mlcourse.authoring.catalogue import Catalogue, repeatable
-from mlcourse.authoring.tasks import Case, Property, Task
+from mlcourse.authoring.catalogue import Catalogue
+from mlcourse.authoring.running import repeatable, time_limit
+from mlcourse.authoring.stored_values import count_values, holds_object, stored_form
+from mlcourse.authoring.tasks import Case, Choice, Property, Task, options_for
+from mlcourse.authoring.tolerances import draws_from, tolerance
 from mlcourse.checker.compare import compare
 from mlcourse.checker.diagnose import NUDGES, nudge
+from mlcourse.checker.figures import Drawing
+from mlcourse.checker.kinds.base import RTOL, Rules
+from mlcourse.checker.kinds.choices import Options
+from mlcourse.checker.kinds.plots import PLOT_PARTS
+from mlcourse.checker.kinds.samples import Draws
+from mlcourse.checker.kinds.sealed import outline_of, seal
 from mlcourse.checker.picture import as_curve
-from mlcourse.checker.plain import Opaque, decode, encode
+from mlcourse.checker.plain import decode, encode, show
 from mlcourse.checker.specs import (
     CaseSpec,
     Deviation,
     Effect,
+    Form,
     PictureSpec,
     PropertySpec,
     TaskSpec,
 )
-from mlcourse.checker.trial import Attempt
+from mlcourse.checker.trial import Attempt, run_setup
+from mlcourse.checker.watcher import Trial
 from mlcourse.errors import UsageError
 
-DIGITS = 8  # The checker's tolerance rests on this.
-MOST_NUMBERS = 5000
+MOST_VALUES = 5000
+MOST_OF_A_MISTAKE = 60  # More would swell the release; smaller cases tell it apart as well.
 
 
 def visible_spec(catalogue: Catalogue, task: Task) -> TaskSpec:
     """Return the task as students get it: results and advice, and no code of any answer."""
     spec = catalogue.outline(task)
     reference = catalogue.attempt(spec)
-    mistakes = {mistake.name: catalogue.attempt(spec, mistake) for mistake in task.mistakes}
-    if len(mistakes) < len(task.mistakes):
-        raise UsageError(f"Two mistakes of {task.name} have the same name. Rename one.")
+    if task.forbid and (used := catalogue.attempt(spec, catalogue.solution(task)).forbidden()):
+        raise UsageError(
+            f"{task.file}: the solution uses {used[0]}, which is forbidden. Do without."
+        )
+    mistakes = {} if task.withhold else _mistakes(catalogue, task)
 
     def record(prop: Property, case: Case) -> CaseSpec:
-        stored = replace(_with_expected(reference, task, case), advice=case.advice)
-        if prop.practice:
-            return stored
-        known = {name: _deviation(attempt, stored) for name, attempt in mistakes.items()}
-        return replace(
-            stored,
-            mistakes={name: result for name, result in known.items() if result},
-            depends_on=_sensitivities(reference, stored),
-        )
+        stored = replace(_with_expected(reference, task, prop, case), advice=case.advice)
+        if not prop.practice:
+            stored = _with_mistakes(stored, task, mistakes)
+            stored = replace(stored, depends_on=_sensitivities(reference, stored))
+        return _concealed(stored, task) if spec.form is Form.VARIABLE else stored
 
-    return replace(
-        spec,
-        hints=task.hints,
-        builds_on=task.builds_on,
-        advice={mistake.name: mistake.advice for mistake in task.mistakes},
-        picture=_picture(reference, task),
-        properties=[
-            PropertySpec(
-                prop.name,
-                [record(prop, case) for case in prop.cases if not case.hidden],
-                prop.keeps_arguments,
-                prop.practice,
-            )
-            for prop in task.properties
-        ],
-    )
+    properties = [
+        PropertySpec(
+            prop.name,
+            [record(prop, case) for case in prop.cases if not case.hidden],
+            prop.keeps_arguments,
+            prop.practice,
+        )
+        for prop in task.properties
+    ]
+    results = [case.expected for prop in properties for case in prop.cases]
+    if results and all(result is None for result in results):
+        raise UsageError(
+            f"{task.file}: every case of {task.name} gives None. Return a result; or set "
+            "plot=True if it draws, or in_place=True and end each case in the changed argument."
+        )
+    advice = {m.name: m.advice for m in task.mistakes if m.name in mistakes}
+    picture = _picture(reference, task)
+    return replace(spec, hints=task.hints, advice=advice, picture=picture, properties=properties)
 
 
 def hidden_cases(catalogue: Catalogue, task: Task, prop: Property) -> list[CaseSpec]:
+    """Return the cases that only grading runs: all of them, where the verdict is withheld."""
     reference = catalogue.attempt(catalogue.outline(task))
-    return [_with_expected(reference, task, case) for case in prop.cases if case.hidden]
+    chosen = [case for case in prop.cases if case.hidden or task.withhold]
+    cases = [_with_expected(reference, task, prop, case) for case in chosen]
+    if not task.withhold:
+        return cases
+    cases = [_with_mistakes(case, task, _mistakes(catalogue, task)) for case in cases]
+    advice = {mistake.name: mistake.advice for mistake in task.mistakes}
+    return [
+        replace(case, advice_for={name: advice[name] for name in case.mistakes}) for case in cases
+    ]
+
+
+def _mistakes(catalogue: Catalogue, task: Task) -> dict[str, Attempt]:
+    spec = catalogue.outline(task)
+    return {mistake.name: catalogue.attempt(spec, mistake) for mistake in task.mistakes}
 
 
 def _picture(reference: Attempt, task: Task) -> PictureSpec | None:
     if not (picture := task.picture):
         return None
-    stored = _with_expected(reference, task, Case(picture.title, picture.code))
+    stored = _with_expected(reference, task, Property("", []), Case(picture.title, picture.code))
     if as_curve(stored.expected) is None:
-        raise UsageError(f"The picture of {task.name} must end in `x, y`, two lists of one length.")
+        raise UsageError(f"{task.file}: the picture must end in `x, y`, two lists of one length.")
     return PictureSpec(stored, picture.xlabel, picture.ylabel)
 
 
-def _with_expected(reference: Attempt, task: Task, case: Case) -> CaseSpec:
-    stored = CaseSpec(case.claim, case.code.strip(), float(case.atol))
-    where, remedy = f"The case '{case.claim}' of {task.name}", "Correct the case or the solution."
+def _with_expected(reference: Attempt, task: Task, prop: Property, case: Case) -> CaseSpec:
     try:
-        with repeatable():
-            trial = reference.run(stored)
+        run_setup(reference.task.setup)
     except Exception as error:
-        raise UsageError(f"{where} cannot run: {error!r}. {remedy}") from None
-    if not trial.finished:
-        why = f"{trial.raised.kind}: {trial.raised.message}" if trial.raised else "its own code"
-        raise UsageError(f"{where} fails on the reference solution ({why}). {remedy}")
-    whole = isinstance(trial.value, tuple) and len(trial.value) == len(task.returns)
-    stored = replace(stored, parts=list(task.returns) if whole else [], only=list(case.only))
-    if not set(case.only) <= set(stored.parts):
-        raise UsageError(f"{where} asks for {case.only}, which it does not return. {remedy}")
-    value = trial.value if case.expected is None else decode(encode(case.expected))
-    stored = replace(stored, expected=_rounded(value, stored))
-    if _count(stored.expected) > MOST_NUMBERS:
-        raise UsageError(f"{where} gives over {MOST_NUMBERS} numbers. Compare a slice of them.")
-    if difference := compare(stored, trial.value, stored.expected):
+        raise UsageError(f"{task.file}: the `setup` cannot run: {error!r}. Correct it.") from None
+    try:
+        stored = _as_spec(case)
+        with repeatable(), time_limit("it"):
+            trial = _run_reference(reference, stored)
+        if prop.keeps_arguments and trial.changed:
+            raise UsageError(f"changes `{trial.changed[0]}`, which needs in_place=True")
+        return _expecting(stored, trial.value, task, case)
+    except UsageError as error:
         raise UsageError(
-            f"{where} expects {difference.expected}, "
-            f"but the reference solution gives {difference.got}. {remedy}"
+            f"{task.file}: the case '{case.claim}' of {task.name} {error}. "
+            f"Correct the case or the solution. The case is:\n{str(case.code).strip()[:500]}"
+        ) from None
+
+
+def _as_spec(case: Case) -> CaseSpec:
+    if not isinstance(case.claim, str) or not isinstance(case.code, str):
+        raise UsageError("must have its claim and its code in quotes")
+    if (
+        not (isinstance(case.atol, int | float) and isinstance(case.rtol, int | float))
+        or case.atol < 0
+        or case.rtol < RTOL
+    ):
+        raise UsageError(f"needs a number as `atol`, at least 0, and as `rtol`, at least {RTOL}")
+    rules = {each.name: getattr(case, each.name) for each in fields(Rules)}
+    rules |= {"atol": float(case.atol), "rtol": float(case.rtol), "only": list(case.only)}
+    return CaseSpec(case.claim, textwrap.dedent(case.code).strip(), **rules)
+
+
+def _run_reference(reference: Attempt, case: CaseSpec) -> Trial:
+    try:
+        trial = reference.run(case)
+    except Exception as error:
+        raise UsageError(f"cannot run: {type(error).__name__}: {error}") from None
+    if not trial.finished:
+        why = f"{trial.raised.kind}: {trial.raised.message}" if trial.raised else trial.unusable
+        raise UsageError(f"fails on the reference solution ({why})")
+    if not trial.calls or reference.task.name not in case.code:
+        raise UsageError(f"never uses {reference.task.name}, so any answer would pass")
+    return trial
+
+
+def _expecting(stored: CaseSpec, got: Any, task: Task, case: Case) -> CaseSpec:
+    """Return the case with its expected value, which the reference's result must agree with."""
+    whole = isinstance(got, tuple) and len(got) == len(task.returns)
+    stored = replace(stored, parts=list(task.returns) if whole else [])
+    parts = PLOT_PARTS if isinstance(got, Drawing) else stored.parts
+    if not set(case.only) <= set(parts):
+        raise UsageError(f"asks for {case.only!r}, which is no list out of {list(parts)}")
+    if isinstance(got, Drawing) and not got.panels:
+        raise UsageError("draws no curve, points, bars or image")
+    value = got if case.expected is None else decode(encode(case.expected))
+    if isinstance(task, Choice):
+        value = options_for(task.name, got, task.reasons)
+    elif case.distribution is not None:
+        value, stored = draws_from(case.distribution, got), replace(stored, random=True)
+    elif case.standard_error is not None:
+        atol = tolerance(case.standard_error, value, exact=case.expected is not None)
+        stored = replace(stored, atol=atol, random=True)
+    stored = replace(stored, expected=stored_form(value, stored))
+    if holds_object(stored.expected):
+        raise UsageError("ends in an object, which cannot be compared as its attributes can")
+    if count_values(stored.expected) > MOST_VALUES:
+        raise UsageError(f"gives over {MOST_VALUES} numbers, where a slice of them would do")
+    if difference := compare(stored, got, stored.expected):
+        raise UsageError(
+            f"expects {show(difference.expected)}, but the reference solution gives "
+            + (difference.where or show(difference.got))
         )
     return stored
 
 
-def _deviation(mistake: Attempt, case: CaseSpec) -> Deviation | None:
-    """Return what a mistake does on a case, or None if it is right there."""
-    with repeatable():
-        trial = mistake.run(case)
-    if trial.raised:
-        return Deviation(Effect.RAISES, trial.raised.kind)
-    if trial.unusable:
-        return Deviation(Effect.UNUSABLE)
-    if compare(case, trial.value, case.expected) is None:
-        return None
-    gives = _rounded(trial.value, case)
-    # A long result would swell the release; smaller cases tell the mistake apart as well.
-    return Deviation(Effect.GIVES, gives) if _count(gives) <= 60 else Deviation(Effect.DIFFERS)
+def _with_mistakes(case: CaseSpec, task: Task, mistakes: dict[str, Attempt]) -> CaseSpec:
+    known = {}
+    for name, mistake in mistakes.items():
+        with repeatable(), time_limit(f"{task.file}: the mistake '{name}' on '{case.claim}'"):
+            trial = mistake.run(case)
+        if trial.raised:
+            known[name] = Deviation(Effect.RAISES, trial.raised.kind)
+        elif trial.unusable:
+            known[name] = Deviation(Effect.UNUSABLE)
+        elif compare(case, trial.value, case.expected):
+            gives = stored_form(trial.value, case)
+            short = count_values(gives) <= MOST_OF_A_MISTAKE or mistake.task.form is Form.VARIABLE
+            known[name] = Deviation(Effect.GIVES, gives) if short else Deviation(Effect.DIFFERS)
+    return replace(case, mistakes=known)
 
 
 def _sensitivities(reference: Attempt, case: CaseSpec) -> dict[str, str]:
     """Return, for each argument that the result depends on, a nudge that shows it."""
     found = {}
-    for name in reference.task.parameters:
+    task = reference.task
+    names = [*task.parameters, *(name for names in task.methods.values() for name in names)]
+    for name in [] if case.random or task.plot else dict.fromkeys(names):
         for how in NUDGES:
-            trial = reference.run(case, nudge(name, how))
+            with repeatable():
+                trial = reference.run(case, nudge(name, how))
             if trial.finished and compare(case, trial.value, case.expected):
                 found[name] = how
                 break
     return found
 
 
-def _rounded(value: Any, case: CaseSpec) -> Any:
-    """Return a result as nested lists, cut to the digits on which all machines agree."""
-    if case.only and isinstance(value, tuple | list) and len(value) == len(case.parts):
-        pairs = zip(case.parts, value, strict=True)
-        value = [member if part in case.only else None for part, member in pairs]
+def _concealed(case: CaseSpec, task: Task) -> CaseSpec:
+    """Return a visible case of a variable, with nothing in it that gives the answer away."""
 
-    def cut(item: Any) -> Any:
-        if isinstance(item, Mapping):
-            return {"dict": [[encode(key), cut(entry)] for key, entry in item.items()]}
-        if not isinstance(item, Opaque | str) and hasattr(item, "tolist"):
-            item = item.tolist()
-        if isinstance(item, list | tuple):
-            return [cut(entry) for entry in item]
-        if isinstance(item, float):
-            noise = min(case.atol, 1e-12) / 100
-            return 0.0 if abs(item) <= noise else float(f"{item:.{DIGITS}g}")
-        return {"object": "an object"} if isinstance(item, Opaque) else encode(item)
+    def conceal(stored: Any) -> Any:
+        value = decode(stored)
+        if isinstance(value, Options) and task.withhold:
+            return encode(Options(dict.fromkeys(value.reasons, ""), None, value.several))
+        if task.withhold:
+            return encode(outline_of(value) if not isinstance(value, Draws) else value)
+        if value is None or isinstance(value, Options | Drawing | Draws):
+            return stored  # A choice can be tried out anyway, and the others are no short answer.
+        return encode(seal(value, case, salt=f"{task.name} {case.claim}"))
 
-    return cut(value)
-
-
-def _count(stored: Any) -> int:
-    return sum(map(_count, stored)) if isinstance(stored, list) else 1
+    mistakes = {
+        name: Deviation(effect, conceal(detail) if effect is Effect.GIVES else detail)
+        for name, (effect, detail) in case.mistakes.items()
+    }
+    return replace(case, expected=conceal(case.expected), mistakes=mistakes)

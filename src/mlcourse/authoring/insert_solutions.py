@@ -1,137 +1,170 @@
-"""Copy solutions and hidden cases into the instructor's notebook, never over an edit."""
+"""Copy the reference solutions into the regions of the notebook's answer cells."""
 
-import math
-import pprint
-import re
+import ast
 import textwrap
-from typing import Any
+from collections.abc import Collection
+from dataclasses import dataclass
 
 from nbformat import NotebookNode
 from nbgrader.utils import is_solution
 
 from mlcourse import code
-from mlcourse.authoring import regions
-from mlcourse.authoring.catalogue import Catalogue
-from mlcourse.authoring.excerpts import solution_body
-from mlcourse.authoring.expected_results import hidden_cases
-from mlcourse.authoring.tasks import Property, Task
-from mlcourse.checker.specs import CaseSpec, as_data
+from mlcourse.authoring import excerpts, regions
 from mlcourse.errors import UsageError
-from mlcourse.files import digest
 from mlcourse.notebooks import CHECK_CALL, grade_id, has_tag, is_test
 
-STAND_INS, CASES = "stand-ins, written by build", "cases, written by build"
+Definition = ast.FunctionDef | ast.ClassDef
+PLACE = "__solution__"  # Stands for a region while the rest of its cell is parsed.
 
 
-def describe(file: str, number: int, cell: NotebookNode) -> str:
-    return f"{file}, cell {number + 1}" + (f" ({grade_id(cell)})" if grade_id(cell) else "")
-
-
-def fill_solutions(notebook: NotebookNode, file: str, module: str, module_file: str) -> None:
-    """Fill the region of each answer cell whose function the solutions module defines."""
-    cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    answers = [name for c in cells if is_solution(c) for name in code.functions(c.source)]
-    given = [c.source for c in cells if not (is_solution(c) or has_tag(c, "figure"))]
-    for number, cell in enumerate(notebook.cells):
-        if cell.cell_type != "code" or not is_solution(cell):
-            continue
-        names = [name for name in code.functions(cell.source) if name in code.functions(module)]
-        where = describe(file, number, cell)
-        found = regions.find_regions(cell.source, where)
-        if not names:
-            continue
-        if len(names) != 1 or len(found) != 1:
-            raise UsageError(
-                f"{where} must hold one function of {module_file} with one solution region. "
-                "Put ### BEGIN SOLUTION and ### END SOLUTION once into its body."
+def insert_solutions(
+    notebook: NotebookNode, file: str, module: str, module_file: str, tasks: Collection[str]
+) -> set[str]:
+    """Fill each answer cell that the solutions module has something for. Return what they bind."""
+    cells = {n: cell for n, cell in enumerate(notebook.cells) if cell.cell_type == "code"}
+    stubs = {
+        number: _Stub.of(cell, regions.describe(file, number, cell))
+        for number, cell in cells.items()
+        if is_solution(cell)
+    }
+    answers = {name for stub in stubs.values() for name in stub.names}
+    whole = {}
+    for number, stub in stubs.items():
+        if stub.is_open:
+            named = [grade_id(stub.cell), *_checked_below(notebook, number)]
+            others = {grade_id(other.cell) for other in stubs.values() if other is not stub}
+            whole[number] = [
+                n for n in dict.fromkeys(named) if n in tasks and n not in answers | others
+            ]
+            answers.update(whole[number])
+    given = [c.source for c in cells.values() if not (is_solution(c) or has_tag(c, "figure"))]
+    solutions = _Solutions(module, module_file, answers, given)
+    for number, stub in stubs.items():
+        if whole.get(number):
+            _write(
+                stub, [excerpts.whole_source(module, whole[number], answers, given)], module_file
             )
-        body = solution_body(module, names[0], answers, given)
-        _claim(cell, regions.content(cell.source, found[0]), body, where, module_file)
-        cell.source = regions.with_content(cell.source, found[0], body)
+            stub.cell.metadata["mlcourse"]["answers"] = whole[number]
+        elif stub.names & solutions.defined:
+            _write(stub, solutions.for_regions(stub), module_file)
+    return {name for stub in stubs.values() for name in code.bound_names(stub.cell.source)}
 
 
-def fill_hidden_tests(notebook: NotebookNode, file: str, catalogue: Catalogue) -> set[tuple]:
-    """Add the hidden regions to each cell that calls the checker; return the properties tested."""
-    tested = set()
-    for number, cell in enumerate(notebook.cells):
-        if not is_test(cell):
-            continue
-        where = describe(file, number, cell)
-        found = regions.find_regions(cell.source, where)
-        ours = [region for region in found if region.label in (STAND_INS, CASES)]
-        bare = regions.without(cell.source, ours).rstrip("\n")
-        calls = list(CHECK_CALL.finditer(bare))
-        if not calls and not ours:
-            continue
-        before, after = [], []
-        for call in calls:
-            task, prop = _look_up(catalogue, call, where)
-            tested.add((task.name, prop.name))
-            before += [_stand_in(call["module"], catalogue.tasks[n]) for n in task.builds_on]
-            if cases := hidden_cases(catalogue, task, prop):
-                after.append(_hidden_call(call["module"], task, prop, cases))
-        old = "\n".join(regions.content(cell.source, region) for region in ours)
-        _claim(cell, old, "\n".join(before + after), where, "the task's file in solutions/")
-        start = calls[0].start() if calls else 0
-        pieces = [bare[:start], _region(STAND_INS, before), bare[start:], "\n"]
-        cell.source = "".join([*pieces, _region(CASES, after)]).rstrip("\n")
-    return tested
+@dataclass
+class _Stub:
+    """An answer cell, and its code with `PLACE` for each region."""
+
+    cell: NotebookNode
+    where: str
+    regions: list[regions.Region]
+    body: list[ast.stmt]
+
+    @classmethod
+    def of(cls, cell: NotebookNode, where: str) -> "_Stub":
+        found, source = regions.find_regions(cell.source, where), cell.source
+        for region in reversed(found):
+            source = regions.with_content(source, region, PLACE)
+        if not (tree := code.parse(source)) and not code.parse(cell.source):
+            raise UsageError(f"{where} is no valid Python. Check its syntax and its indentation.")
+        return cls(cell, where, found, tree.body if tree else [])
+
+    @property
+    def names(self) -> set[str]:
+        return {node.name for node in self.body if isinstance(node, Definition)}
+
+    @property
+    def is_open(self) -> bool:
+        """Whether its one region lies outside any definition, and so takes whole ones."""
+        return len(self.regions) == 1 and any(map(_is_place, self.body))
 
 
-def _look_up(catalogue: Catalogue, call: re.Match, where: str) -> tuple[Task, Property]:
-    task = catalogue.tasks.get(call["function"])
-    if task is None:
-        raise UsageError(f"{where} checks {call['function']}, which has no task. Write one.")
-    graded = {prop.name: prop for prop in task.properties if not prop.practice}
-    if call["property"] not in graded:
-        raise UsageError(
-            f"{where} checks '{call['property']}', which is no graded property of {task.name}. "
-            f"Choose from: {', '.join(map(repr, graded))}."
-        )
-    return task, graded[call["property"]]
+@dataclass
+class _Solutions:
+    module: str
+    file: str
+    answers: set[str]
+    given: list[str]
+
+    @property
+    def defined(self) -> set[str]:
+        return {node.name for node in ast.parse(self.module).body if isinstance(node, Definition)}
+
+    def for_regions(self, stub: _Stub) -> list[str]:
+        """Return the text of each region of a cell that gives the `def` or `class` lines."""
+        texts = []
+        for node in stub.body:
+            if isinstance(node, Definition) and node.name in self.defined:
+                text = excerpts.definition(self.module, node.name)
+                texts += self._inside(node, ast.parse(text).body[0], text, stub.where)
+        if not texts or len(texts) != len(stub.regions):
+            raise UsageError(
+                f"{stub.where} must have one solution region in each function that {self.file} "
+                "solves. Put ### BEGIN SOLUTION and ### END SOLUTION once into its body."
+            )
+        return texts
+
+    def _inside(
+        self, stub: Definition, solved: ast.stmt | None, text: str, where: str
+    ) -> list[str]:
+        if not any(map(_is_place, ast.walk(stub))):
+            return []
+        if isinstance(stub, ast.FunctionDef) and isinstance(solved, ast.FunctionDef):
+            if not set(wanted := excerpts.parameters(solved)) <= set(excerpts.parameters(stub)):
+                raise UsageError(
+                    f"{where}: in {self.file}, {stub.name} takes ({', '.join(wanted)}). "
+                    "Give the parameters the same names in both."
+                )
+            return [excerpts.function_body(solved, text, self.module, self.answers, self.given)]
+        if not (isinstance(stub, ast.ClassDef) and isinstance(solved, ast.ClassDef)):
+            raise UsageError(f"{where}: {self.file} has no such {stub.name}. Make the two agree.")
+        methods = {node.name: node for node in solved.body if isinstance(node, Definition)}
+        shown = {node.name for node in stub.body if isinstance(node, Definition)}
+        if (absent := methods.keys() - shown) and not any(map(_is_place, stub.body)):
+            raise UsageError(
+                f"{where} lacks the methods {sorted(absent)} that {stub.name} has in {self.file}. "
+                "Add them, or a solution region between the methods, which will take them."
+            )
+        texts = []
+        for node in stub.body:
+            if isinstance(node, Definition):
+                texts += self._inside(node, methods.get(node.name), text, where)
+            elif _is_place(node):
+                texts.append(self._members(solved, text, shown))
+        return texts
+
+    def _members(self, solved: ast.ClassDef, text: str, shown: set[str]) -> str:
+        """Return what a class holds beyond its docstring and the methods that the cell shows."""
+        pieces, lines = [], text.split("\n")
+        for node in solved.body[bool(ast.get_docstring(solved)) :]:
+            if getattr(node, "name", "") in shown:
+                continue
+            start = min(n.lineno for n in [node, *getattr(node, "decorator_list", [])]) - 1
+            if isinstance(node, ast.FunctionDef):  # Each method brings what it needs.
+                head = textwrap.dedent("\n".join(lines[start : node.body[0].lineno - 1]))
+                body = excerpts.function_body(node, text, self.module, self.answers, self.given)
+                pieces.append(f"{head}\n{textwrap.indent(body, '    ')}")
+            else:
+                pieces.append(textwrap.dedent("\n".join(lines[start : node.end_lineno])))
+        return "\n\n".join(pieces) or "pass"
 
 
-def _stand_in(module: str, task: Task) -> str:
-    lines = (f"    {line!r}\n" for line in task.styles[0].source.splitlines(keepends=True))
-    return f"{module}.stand_in(\n    {task.name!r},\n{''.join(lines)})"
+def _is_place(node: ast.AST) -> bool:
+    return isinstance(node, ast.Expr) and getattr(node.value, "id", "") == PLACE
 
 
-def _hidden_call(module: str, task: Task, prop: Property, cases: list[CaseSpec]) -> str:
-    lines = []
-    for case in cases:
-        lines.append("    dict(")
-        for key, value in as_data(case).items():
-            text = pprint.pformat(_writable(value), width=80, compact=True)
-            lines.append(textwrap.indent(f"{key}={text},", " " * 8))
-        lines.append("    ),")
-    return "\n".join([f"{module}.check_hidden({task.name!r}, {prop.name!r}, [", *lines, "])"])
+def _checked_below(notebook: NotebookNode, number: int) -> list[str]:
+    """Return the answers that are checked between an answer cell and the next."""
+    names = []
+    for cell in notebook.cells[number + 1 :]:
+        if cell.cell_type == "code" and is_solution(cell):
+            break
+        names += [call["function"] for call in CHECK_CALL.finditer(cell.source) if is_test(cell)]
+    return names
 
 
-class _NotFinite(float):
-    def __repr__(self) -> str:
-        return f'float("{float(self)}")'
-
-
-def _writable(data: Any) -> Any:
-    """Return the data with a repr that Python can read back, which that of inf and nan is not."""
-    if isinstance(data, list):
-        return [_writable(item) for item in data]
-    if isinstance(data, dict):
-        return {key: _writable(item) for key, item in data.items()}
-    return _NotFinite(data) if isinstance(data, float) and not math.isfinite(data) else data
-
-
-def _region(label: str, statements: list[str]) -> str:
-    lines = [f"### BEGIN HIDDEN TESTS: {label}", *statements, "### END HIDDEN TESTS", ""]
-    return "\n".join(lines) if statements else ""
-
-
-def _claim(cell: NotebookNode, old: str, new: str, where: str, home: str) -> None:
-    """Note what `build` writes, so that next time it can tell its own text from an edit."""
-    old_mark, new_mark = (digest([line.rstrip() for line in t.splitlines()]) for t in (old, new))
-    if old and old_mark not in (new_mark, cell.metadata.get("mlcourse", {}).get("written")):
-        raise UsageError(
-            f"{where} was edited inside a region that build writes, and building would discard "
-            f"that edit. Move it to {home}, empty the region, and build again."
-        )
-    cell.metadata["mlcourse"] = {"written": new_mark}
+def _write(stub: _Stub, texts: list[str], home: str) -> None:
+    cell = stub.cell
+    old = "\n".join(regions.content(cell.source, region) for region in stub.regions).strip()
+    regions.claim(cell, old, "\n".join(texts), stub.where, home)
+    for region, text in reversed(list(zip(stub.regions, texts, strict=True))):
+        cell.source = regions.with_content(cell.source, region, text)

@@ -1,7 +1,9 @@
 """Bring an assignment's source folder up to date with its solutions and tasks, in memory."""
 
 import json
+import re
 import zipfile
+from dataclasses import asdict
 from pathlib import Path
 
 import nbformat
@@ -12,9 +14,10 @@ from mlcourse.authoring.cache import cached
 from mlcourse.authoring.catalogue import Catalogue, open_catalogue
 from mlcourse.authoring.expected_results import visible_spec
 from mlcourse.authoring.freshness import checks_file, checksum_line, generated_files
-from mlcourse.authoring.insert_solutions import describe, fill_hidden_tests, fill_solutions
-from mlcourse.authoring.regions import find_regions
-from mlcourse.authoring.tasks import Task
+from mlcourse.authoring.insert_hidden_tests import insert_hidden_tests
+from mlcourse.authoring.insert_solutions import insert_solutions
+from mlcourse.authoring.regions import describe, find_regions
+from mlcourse.authoring.tasks import Task, options_for
 from mlcourse.checker.specs import as_data
 from mlcourse.course import Course
 from mlcourse.errors import UsageError
@@ -32,22 +35,37 @@ def prepared_source(course: Course, name: str, use_cache: bool = True) -> Files:
         if any(CHECK_CALL.search(cell.source) for nb in notebooks.values() for cell in nb.cells):
             raise UsageError(f"{course.solutions(name)} is missing. Restore it, and build again.")
         return files  # An ordinary nbgrader assignment.
-    module = course.solutions(name).read_text(encoding="utf-8")
     with open_catalogue(course, name) as catalogue:
-        tested = set()
+        tested, answered = set(), set()
         for file, notebook in notebooks.items():
-            fill_solutions(notebook, file, module, f"solutions/{name}.py")
-            tested |= fill_hidden_tests(notebook, file, catalogue)
+            home = f"solutions/{name}.py"
+            answered |= insert_solutions(notebook, file, catalogue.module, home, catalogue.tasks)
+            tested |= insert_hidden_tests(notebook, file, catalogue)
             files[file] = (nbformat.writes(notebook) + "\n").encode()
-        _check_all_tested(catalogue, tested)
-        if catalogue.tasks:
-            text = "".join(cell.source for nb in notebooks.values() for cell in nb.cells)
-            tasks = sorted(catalogue.tasks.values(), key=lambda t: text.find(f"def {t.name}("))
+        _check_all_used(catalogue, answered, tested)
+        if catalogue.tasks or catalogue.questions:
+            text = "\n".join(cell.source for nb in notebooks.values() for cell in nb.cells)
+            checked = [call["function"] for call in CHECK_CALL.finditer(text)]
+            tasks = sorted(catalogue.tasks.values(), key=lambda t: [*checked, t.name].index(t.name))
             lines = [_recorded(course, catalogue, task, files, use_cache) for task in tasks]
-            rest = ('"tasks":[\n' + ",\n".join(lines) + "\n]}\n").encode()
-            files |= _checker_files(name) | {checks_file(name): rest}
-            files[checks_file(name)] = checksum_line(course, name, files) + b"\n" + rest
+            questions = json.dumps(_questions(catalogue, text))
+            rest = '"tasks":[\n' + ",\n".join(lines) + f'\n],"questions":{questions}}}\n'
+            files |= _checker_files(name) | {checks_file(name): rest.encode()}
+            files[checks_file(name)] = checksum_line(course, name, files) + b"\n" + rest.encode()
     return files
+
+
+def _questions(catalogue: Catalogue, notebooks: str) -> dict[str, dict]:
+    for name in re.findall(r"""\bself_check\(\s*["'](\w+)["']""", notebooks):
+        if name not in catalogue.questions:
+            raise UsageError(
+                f"The notebook asks self_check('{name}'), and there is no such Question. "
+                f"Correct the name, or write one in solutions/{catalogue.assignment}_tasks/."
+            )
+    return {
+        name: asdict(options_for(name, question.right, question.reasons))
+        for name, question in catalogue.questions.items()
+    }
 
 
 def _read(file: str, content: bytes) -> nbformat.NotebookNode:
@@ -60,14 +78,19 @@ def _read(file: str, content: bytes) -> nbformat.NotebookNode:
     return notebook
 
 
-def _check_all_tested(catalogue: Catalogue, tested: set[tuple]) -> None:
+def _check_all_used(catalogue: Catalogue, answered: set[str], tested: set[tuple]) -> None:
     for task in catalogue.tasks.values():
         for prop in task.properties:
             if not prop.practice and (task.name, prop.name) not in tested:
                 raise UsageError(
-                    f"No test cell checks the property '{prop.name}' of {task.name}. "
-                    "Add a cell for it, or take it out of the task."
+                    f"{task.file}: no test cell checks the property '{prop.name}' of {task.name}. "
+                    "Add a cell of the type Autograder tests for it, or take it out of the task."
                 )
+        if task.name not in answered:
+            raise UsageError(
+                f"{task.file}: no answer cell defines {task.name}. Add a cell of the type "
+                f"Autograded answer, with the ID {task.name} and an empty solution region."
+            )
 
 
 def _checker_files(name: str) -> Files:
@@ -95,7 +118,8 @@ def _recorded(
         for n, c in source.items()
         if n not in generated_files(name) and not n.endswith(".ipynb")
     }
-    others = {f"{other}.py" for other in catalogue.tasks.keys() - {task.name, *task.builds_on}}
+    related = {catalogue.tasks[other].file.name for other in [task.name, *task.builds_on]}
+    others = {other.file.name for other in catalogue.tasks.values()} - related
     task_files = {file: content for file, content in catalogue.files.items() if file not in others}
     inputs = digest(name, task.name, task_files, course.solutions(name).read_bytes(), own)
     return cached(course.root / ".mlcourse" / "build" / name / task.name, inputs, record)

@@ -4,7 +4,11 @@ import re
 import textwrap
 from dataclasses import dataclass
 
+from nbformat import NotebookNode
+
 from mlcourse.errors import UsageError
+from mlcourse.files import digest
+from mlcourse.notebooks import grade_id
 
 MARKER = re.compile(r"\b(BEGIN|END) (SOLUTION|HIDDEN TESTS|MARK SCHEME)(.*)")
 NEAR_MARKER = re.compile(r"^\s*#+\s*(begin|end)[\s_-]*(solution|hidden[\s_-]*test)s?\W*$", re.I)
@@ -63,3 +67,18 @@ def with_content(source: str, region: Region, text: str) -> str:
 def without(source: str, regions: list[Region]) -> str:
     dropped = {n for region in regions for n in range(region.begin, region.end + 1)}
     return "\n".join(line for n, line in enumerate(source.split("\n")) if n not in dropped)
+
+
+def describe(file: str, number: int, cell: NotebookNode) -> str:
+    return f"{file}, cell {number + 1}" + (f" ({grade_id(cell)})" if grade_id(cell) else "")
+
+
+def claim(cell: NotebookNode, old: str, new: str, where: str, home: str) -> None:
+    """Note what `build` writes, so that next time it can tell its own text from an edit."""
+    old_mark, new_mark = (digest([line.rstrip() for line in t.splitlines()]) for t in (old, new))
+    if old and old_mark not in (new_mark, cell.metadata.get("mlcourse", {}).get("written")):
+        raise UsageError(
+            f"{where} was edited inside a region that build writes, and building would discard "
+            f"that edit. Move it to {home}, empty the region, and build again."
+        )
+    cell.metadata["mlcourse"] = {"written": new_mark}

@@ -1,12 +1,18 @@
-"""The student's function as the checker meets it: its errors, and the helpers it calls."""
+"""The student's code as the checker meets it: its errors, its helpers and its arguments."""
 
 import functools
+import sys
 import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from types import CodeType
+from types import CodeType, FunctionType, MethodType
 from typing import Any
+
+import numpy as np
+
+from .kinds.tables import is_table
+from .plain import encode
 
 Namespace = dict[str, Any]
 SHOWN_FRAMES = 3
@@ -58,14 +64,56 @@ def standing_in(namespace: Namespace, sources: Mapping[str, str]) -> Iterator[No
         namespace.update(own)
 
 
-def names_used(function: Any, namespace: Namespace) -> set[str]:
-    """Return the names that the function uses, itself or through the student's helpers."""
-    seen: set[str] = set()
-    pending = [getattr(function, "__code__", None)]
+def names_used(answer: Any, namespace: Namespace) -> set[str]:
+    """Return the names that a function or class uses, itself or through the student's helpers."""
+    names: set[str] = set()
+    seen, pending = {}, [answer]
     while pending:
-        if isinstance(code := pending.pop(), CodeType):
-            used = [namespace.get(new) for new in set(code.co_names) - seen]
-            seen.update(code.co_names)
-            pending += code.co_consts
-            pending += [getattr(helper, "__code__", None) for helper in used]
-    return seen
+        if id(item := pending.pop()) in seen:
+            continue
+        seen[id(item)] = item
+        if isinstance(item, CodeType):
+            names.update(item.co_names)
+            pending += [*item.co_consts, *map(namespace.get, item.co_names)]
+        elif isinstance(item, FunctionType):
+            pending.append(item.__code__)
+        pending += members(item)
+    return names
+
+
+def is_local(value: Any) -> bool:
+    """Return whether a function or class was defined in a notebook or a case, not in a module."""
+    if not isinstance(value, FunctionType | type):
+        return False
+    return value.__module__ == "__main__" or value.__module__ not in sys.modules
+
+
+def members(value: Any) -> list[Any]:
+    """Return what an object of the student's is made of: methods, defaults, what it wraps."""
+    if isinstance(value, functools.partial):
+        return [value.func, *value.args, *value.keywords.values()]
+    if isinstance(value, property):
+        return [value.fget, value.fset]
+    if isinstance(value, staticmethod | classmethod | MethodType):
+        return [value.__func__]
+    if isinstance(value, np.vectorize):
+        return [value.pyfunc]
+    if is_local(value) and isinstance(value, type):
+        return [*value.__bases__, *vars(value).values()]
+    inner = getattr(value, "__wrapped__", None) if callable(value) else None
+    wrapped = [inner] if is_local(inner) else []
+    if is_local(value):
+        return [*wrapped, *(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()]
+    return [type(value)] if is_local(type(value)) else wrapped
+
+
+def is_mutable(value: Any) -> bool:
+    """Return whether the value is data that an answer could change in place."""
+    return isinstance(value, list | dict | set | np.ndarray) or is_table(value)
+
+
+def fingerprint(value: Any) -> Any:
+    """Return something that changes when mutable data is altered."""
+    if isinstance(value, np.ndarray):
+        return value.shape, value.tobytes()
+    return repr(encode(value))  # As text, since NaN does not equal itself.

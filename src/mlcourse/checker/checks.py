@@ -1,4 +1,4 @@
-"""What a notebook calls: the student's four functions, and two for hidden regions."""
+"""What a notebook calls: the student's five functions, and two for hidden regions."""
 
 import difflib
 import json
@@ -10,29 +10,26 @@ from pathlib import Path
 
 from .calling import Namespace
 from .diagnose import Evidence
-from .progress import progress_of
+from .kinds.base import Rules
+from .kinds.choices import Choices, Options
+from .progress import Stage, progress_of
 from .report import WIDTH, CheckerFault, CheckFailed, message
-from .specs import (
-    CaseSpec,
-    PropertySpec,
-    TaskSpec,
-    read_case,
-    read_task,
-)
+from .specs import CaseSpec, Form, PropertySpec, TaskSpec, read_case, read_task
 from .trial import Attempt
-from .verdict import explain, explain_hidden, first_failure, not_defined
+from .verdict import explain, explain_hidden, first_failure, not_defined, uses_forbidden
 
 
 class Checks:
     """The checks of one assignment. They find the answers among the caller's variables."""
 
     def __init__(self, path: Path) -> None:
-        tasks = map(read_task, json.loads(path.read_text(encoding="utf-8"))["tasks"])
-        self.tasks = {task.name: task for task in tasks}
+        stored = json.loads(path.read_text(encoding="utf-8"))
+        self.tasks = {task.name: task for task in map(read_task, stored["tasks"])}
+        self.questions = {name: Options(**data) for name, data in stored["questions"].items()}
         self.stand_ins: dict[str, str] = {}
 
     def check(self, name: str, only: str | None = None) -> None:
-        """Check one of your functions: all its properties, or only the one named."""
+        """Check one of your answers: all its properties, or only the one named."""
         namespace, task = sys._getframe(1).f_globals, self._task(name)
         for prop in [_property(task, only)] if only else task.graded:
             with _errors_are_ours():
@@ -40,26 +37,43 @@ class Checks:
                     evidence, case = failure
                     broken = [] if evidence.attempt.stand_ins else self._broken(task, namespace)
                     raise explain(evidence, prop, case, broken)
-            count = len(prop.cases)
-            print(f"✓ {name}: {prop.name} ({count} case{'s' * (count != 1)})")
+            print(_passed(task, prop))
+
+    def self_check(self, name: str, answer: object = None) -> None:
+        """Say whether your answer to an ungraded question is right, and why."""
+        options = self.questions[_spelled(name, self.questions)]
+        picked = options.picked(answer)
+        difference = Choices().compare(options, answer, Rules())
+        if picked is None:
+            text = f"Put your answer in the call: {Choices().show(options)}. It carries no points."
+        elif difference and difference.cause:
+            text = f"Not yet. {difference.cause.advice}"
+        else:
+            text = " ".join(["Right.", *(f"({each}) {options.reasons[each]}" for each in picked)])
+        print(textwrap.fill(text, WIDTH))
 
     def hint(self, name: str, n: int = 1) -> None:
         """Print hint number n for a function. Each says more than the one before."""
         hints = self._task(getattr(name, "__name__", name)).hints
-        if n not in range(1, len(hints) + 1):
+        if not hints:
+            print("This one has no hints.")
+        elif n not in range(1, len(hints) + 1):
             print(f"The hints are numbered from 1 to {len(hints)}.")
         else:
             print(textwrap.fill(f"Hint {n} of {len(hints)}: {hints[int(n) - 1]}", WIDTH))
 
     def progress(self) -> None:
-        """Print where you stand on every function."""
-        namespace, width, done = sys._getframe(1).f_globals, max(map(len, self.tasks)), 0
+        """Print where you stand on every problem."""
+        namespace, stages = sys._getframe(1).f_globals, []
+        width = max(map(len, self.tasks), default=0)
         for name, task in self.tasks.items():
             with _errors_are_ours():
                 progress = progress_of(task, namespace)
-            done += progress.passes
+            stages += [] if task.withhold else [progress.stage]
             print(f"{progress.mark} {name:{width}}  {progress.remark}")
-        print(f"\n{done} of {len(self.tasks)} functions pass all their visible checks.")
+        functions = all(task.form is Form.FUNCTION for task in self.tasks.values())
+        done = f"{stages.count(Stage.PASSES)} of {len(stages)}"
+        print(f"\n{done} {'functions' if functions else 'answers'} pass all their visible checks.")
 
     def show_setup(self, name: str) -> None:
         """Print the code that runs before a function's cases, so that you can try them yourself."""
@@ -84,8 +98,11 @@ class Checks:
         self, task: TaskSpec, prop: PropertySpec, cases: Sequence[CaseSpec], namespace: Namespace
     ) -> tuple[Evidence, CaseSpec] | None:
         """Return the failure, unless the answer passes with stand-ins or with its own helpers."""
-        if not callable(namespace.get(task.name)):
-            raise not_defined(task.name)
+        attempt = Attempt(task, namespace)
+        if not attempt.is_defined:
+            raise not_defined(task)
+        if used := attempt.forbidden():
+            raise uses_forbidden(task, prop, used)
         lent = {name: self.stand_ins[name] for name in task.builds_on if name in self.stand_ins}
         failures = []
         # The student's own helper gets a turn, as it may do more than the problem asked of it.
@@ -98,6 +115,15 @@ class Checks:
 
     def _broken(self, task: TaskSpec, namespace: Namespace) -> list[str]:
         return [n for n in task.builds_on if not progress_of(self.tasks[n], namespace).passes]
+
+
+def _passed(task: TaskSpec, prop: PropertySpec) -> str:
+    if task.withhold:
+        return f"· {task.name}: answered. You learn whether it is right after grading."
+    count = len(prop.cases)
+    notes = [] if task.form is Form.VARIABLE else [f"{count} case{'s' * (count != 1)}"]
+    notes += [f"without {', '.join(task.forbid)}"] if task.forbid else []
+    return f"✓ {task.name}: {prop.name}" + (f" ({'; '.join(notes)})" if notes else "")
 
 
 def _property(task: TaskSpec, name: str) -> PropertySpec:

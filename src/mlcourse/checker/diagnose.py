@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from .calling import Namespace
-from .compare import Difference, as_numbers, close, compare
-from .patterns import Cause, explain_error, find_patterns, last_resorts
-from .plain import decode, encode
-from .specs import (
-    CaseSpec,
-    Deviation,
-    Effect,
-)
-from .trial import Attempt, Edit, Trial
+from .calling import Namespace, fingerprint
+from .compare import compare
+from .kinds.base import Cause, Difference
+from .kinds.numbers import as_numbers, close
+from .kinds.tables import is_table
+from .patterns import explain_error, find_patterns, last_resorts
+from .plain import decode
+from .specs import CaseSpec, Deviation, Effect
+from .trial import Attempt
+from .watcher import Edit, Trial
 
 # A known mistake whose result here is commonplace (0, a shape, a noisy estimate) is named only if
 # it matches the answer on this share of the cases in which either of the two goes wrong.
@@ -108,7 +108,8 @@ def general_causes(
     elif difference := evidence.difference(case):
         if case.advice and difference.got is not None:
             yield Cause(case.claim, case.advice)
-        if repr(encode(evidence.attempt.run(case).value)) != repr(encode(trial.value)):
+        again = trial if case.random else evidence.attempt.run(case)
+        if fingerprint(again.value) != fingerprint(trial.value):
             advice = "Do you keep anything between calls, or draw numbers without the given seed?"
             yield Cause("not repeatable", f"The same call gives another result each time. {advice}")
         yield from _swapped_parts(case, trial.value, difference)
@@ -138,7 +139,8 @@ def _swapped_parts(case: CaseSpec, value: Any, difference: Difference) -> Iterat
 def _ignored_arguments(evidence: Evidence, case: CaseSpec) -> Iterator[Cause]:
     def is_ignored(name: str, witness: CaseSpec) -> bool:
         trial = evidence.attempt.run(witness, nudge(name, witness.depends_on[name]))
-        return trial.finished and encode(trial.value) == encode(evidence.trial(witness).value)
+        unchanged = fingerprint(trial.value) == fingerprint(evidence.trial(witness).value)
+        return trial.finished and unchanged
 
     ignored = []
     for name in case.depends_on:
@@ -157,7 +159,7 @@ def nudge(name: str, how: str) -> Edit:
         value = arguments.get(name)
         if isinstance(value, np.random.RandomState | np.random.Generator):
             value.uniform()
-        elif (array := as_numbers(value)) is None:
+        elif is_table(value) or (array := as_numbers(value)) is None:
             return
         elif how == "reverse":
             arguments[name] = value[::-1] if array.ndim else value  # type: ignore[index]

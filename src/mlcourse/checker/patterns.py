@@ -4,18 +4,12 @@ Each finding states a relation that was measured, so it is true even when its gu
 """
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 import numpy as np
 
 from .calling import Namespace, Raised
-from .compare import Difference, as_numbers, close
-
-
-class Cause(NamedTuple):
-    name: str  # For the class report.
-    advice: str
-
+from .kinds.base import Cause, Difference
+from .kinds.numbers import as_numbers, close
 
 TRANSFORMS: list[tuple[Callable[[np.ndarray], np.ndarray], str, str]] = [
     (np.negative, "wrong sign", "has the wrong sign. Check the order of a subtraction."),
@@ -68,17 +62,19 @@ def find_patterns(
         yield Cause("returns nothing", "Your function returns None. Is the `return` missing?")
     elif first.kind == "count":
         yield Cause("wrong number of results", f"Return {len(first.expected)} results together.")
-    elif first.kind == "kind":
-        wanted = "a mapping, such as a dict" if isinstance(first.expected, dict) else "numbers"
-        yield Cause("wrong kind of result", f"The result must be {wanted}.")
+    elif first.kind == "other":
+        if first.numbers and first.numbers.kind == "value":
+            yield from find_patterns(first.numbers, [], arguments)
+        if first.cause:
+            yield first.cause
     elif first.kind == "mapping":
         yield from _of_mapping(first.expected, first.got)
     elif first.kind == "shape":
         yield from _of_shape(first.expected, first.got, first.atol)
-    elif not np.isfinite(first.got).all():
+    elif not np.isfinite(first.got[np.isfinite(first.expected)]).all():
         advice = "Do you divide by zero, take a negative number's root, or put it there yourself?"
         yield Cause("not finite", f"Your result holds NaN or infinity. {advice}")
-    else:
+    elif np.isfinite(first.expected).all():
         yield from _of_arrangement(first.expected, first.got, first.atol)
         alike = [other for other in others if (other.kind, other.part) == ("value", first.part)]
         yield from _of_values([first, *alike], arguments)

@@ -1,21 +1,32 @@
-"""Turn whatever an answer returns into JSON-ready data, and back.
+"""Turn whatever an answer gives into JSON-ready data and back, and compare it by its kind.
 
 Every result makes this trip before it is compared, in the notebook and across the sandbox's wall
 alike. So both reach the same verdict, and no method of the student's takes part in a comparison.
 """
 
-import base64
-import numbers
 import reprlib
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from .kinds.base import Cause, Difference, Kind, Rules
+from .kinds.choices import Choices
+from .kinds.containers import Mappings, Sequences, Sets, Text
+from .kinds.numbers import ComplexNumbers, Numbers
+from .kinds.plots import Plot
+from .kinds.samples import Samples
+from .kinds.sealed import Sealed
+from .kinds.tables import Column, Table
+
+# The first that claims a value gets it.
+KINDS = [
+    *(Text(), Mappings(), Sets(), Table(), Column(), Plot(), Choices(), Samples(), Sealed()),
+    *(ComplexNumbers(), Numbers(), Sequences()),
+]
+BY_TAG = {tag: kind for kind in KINDS for tag in kind.tags}
 SCALARS = {type(None), bool, int, float}
-NUMERIC = "biuf"  # NumPy's kinds of dtype.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,63 +39,57 @@ class Opaque:
         return self.description
 
 
-def encode(value: Any) -> Any:
-    """Return the value as numbers, strings, lists and one-key dicts that name a container."""
+def encode(value: Any, keep: Callable[[Any], Any] | None = None) -> Any:
+    """Return the value as JSON-ready data. `keep` gives a key for an object of no known kind."""
     if isinstance(value, np.generic):
         value = float(value) if isinstance(value, np.floating) else value.item()
     if type(value) in SCALARS:
         return value
-    if isinstance(value, str):
-        return str.__str__(value)
-    if isinstance(value, numbers.Integral):
-        return int(value)
-    if isinstance(value, complex):
-        return {"complex": [value.real, value.imag]}
-    if isinstance(value, numbers.Number):
-        return float(value)  # type: ignore[arg-type]
-    if isinstance(value, Mapping):
-        kind = "counter" if isinstance(value, Counter | defaultdict) else "dict"
-        return {kind: [[encode(key), encode(item)] for key, item in value.items()]}
-    if isinstance(value, tuple):
-        return {"tuple": [encode(item) for item in value]}
-    if isinstance(value, set | frozenset):
-        return {"set": [encode(item) for item in value]}
-    if isinstance(value, Sequence):
-        return [encode(item) for item in value]
-    if type(value).__name__ == "Series":
-        return {"series": [encode(value.tolist()), encode(value.index.tolist())]}
-    if hasattr(value, "__array__"):
-        array = np.asarray(value)
-        if array.dtype.kind not in NUMERIC:
-            return encode(array.tolist())
-        return {"array": [array.dtype.str, array.shape, base64.b64encode(array.tobytes()).decode()]}
-    return {"object": reprlib.repr(value)}
+    for kind in KINDS:
+        if kind.owns(value):
+            return kind.encode(value, lambda member: encode(member, keep))
+    return {"object": [reprlib.repr(value), keep(value) if keep else None]}
 
 
-def decode(data: Any) -> Any:
-    """Undo `encode`. The data may be hostile: it is only ever put into containers."""
+def decode(data: Any, fetch: Callable[[Any, str], Any] | None = None) -> Any:
+    """Undo `encode`. `fetch` turns a kept object's key and description into a handle on it."""
     if isinstance(data, list):
-        return [decode(item) for item in data]
+        return [decode(item, fetch) for item in data]
     if not isinstance(data, dict):
         return data
-    [(kind, content)] = data.items()
-    match kind:
-        case "array" if np.dtype(content[0]).kind in NUMERIC:
-            return np.frombuffer(bytearray(base64.b64decode(content[2])), content[0]).reshape(
-                content[1]
-            )
-        case "tuple":
-            return tuple(decode(content))
-        case "set":
-            return set(decode(content))
-        case "dict":
-            return dict(decode(content))
-        case "counter":
-            return Counter(dict(decode(content)))
-        case "complex":
-            return complex(*content)
-        case "series":
-            import pandas as pd
+    [(tag, content)] = data.items()
+    if tag in BY_TAG:
+        return BY_TAG[tag].decode(tag, content, lambda member: decode(member, fetch))
+    description, key = content
+    return fetch(key, str(description)) if fetch else Opaque(str(description))
 
-            return pd.Series(*decode(content))
-    return Opaque(str(content))
+
+def kind_of(value: Any) -> Kind:
+    """Return the handler that compares and shows a decoded value."""
+    return next((kind for kind in KINDS if kind.judges(value)), Kind())
+
+
+def differ(expected: Any, got: Any, rules: Rules) -> Difference | None:
+    """Return how a result differs from the expected value, or None if they agree."""
+    if expected is None or got is None:
+        return None if expected is got else Difference("other", expected, got)
+    kind = kind_of(expected)
+    if not kind.noun and not kind.tags:  # An object, which equals nothing.
+        return Difference("other", expected, got)
+    if (converted := kind.convert(got)) is None:
+        noun = (
+            "real numbers"
+            if isinstance(kind_of(got), ComplexNumbers) and isinstance(kind, Numbers)
+            else kind.noun
+        )
+        cause = Cause("wrong kind of result", f"The result must be {noun}.")
+        return Difference("other", expected, got, cause=cause)
+    return kind.compare(expected, converted, rules)
+
+
+def show(value: Any, prefix: str = "") -> str:
+    return kind_of(value).show(value, prefix)
+
+
+def atoms(value: Any, rules: Rules) -> list[Any]:
+    return kind_of(value).atoms(value, rules)

@@ -13,6 +13,7 @@ from .verdict import first_failure
 class Stage(Enum):
     NOT_STARTED = auto()
     FAILS = auto()
+    ANSWERED = auto()  # The verdict is withheld until grading.
     PASSES = auto()
 
 
@@ -31,16 +32,21 @@ class Progress:
 
 
 def progress_of(task: TaskSpec, namespace: Namespace) -> Progress:
-    if not callable(namespace.get(task.name)):
+    attempt = Attempt(task, namespace)
+    if not attempt.is_defined:
         return Progress(Stage.NOT_STARTED, "not attempted")
-    evidence = Evidence(Attempt(task, namespace))
-    raised = evidence.trial(evidence.cases[0]).raised
+    evidence = Evidence(attempt)
+    raised = evidence.trial(evidence.cases[0]).raised if evidence.cases else None
     if raised and raised.kind == "NotImplementedError":
         waiting = raised.inside in task.builds_on
         return Progress(
             Stage.NOT_STARTED, f"waiting for {raised.inside}" if waiting else "not attempted"
         )
+    if used := attempt.forbidden():
+        return Progress(Stage.FAILS, f"uses {', '.join(used)}, which the problem rules out")
     failing = [prop.name for prop in task.graded if first_failure(evidence, prop, prop.cases)]
+    if not failing and task.withhold:
+        return Progress(Stage.ANSWERED, "answered; you learn whether it is right after grading")
     if not failing:
         return Progress(Stage.PASSES, "passes")
     count = len(task.graded)

@@ -5,6 +5,8 @@ from dataclasses import MISSING, dataclass, field, fields, is_dataclass, replace
 from enum import Enum
 from typing import Any, NamedTuple
 
+from .kinds.base import Rules
+
 
 class Effect(str, Enum):  # noqa: UP042 - students may have Python 3.10.
     """What a known mistake does on a case."""
@@ -20,16 +22,24 @@ class Deviation(NamedTuple):
     detail: Any = None
 
 
+class Form(str, Enum):  # noqa: UP042
+    """What the student is asked to define."""
+
+    FUNCTION = "function"
+    CLASS = "class"
+    VARIABLE = "variable"
+
+
 @dataclass(frozen=True)
-class CaseSpec:
+class CaseSpec(Rules):
     claim: str
     code: str
-    atol: float = 1e-12
     parts: Sequence[str] = ()  # The names of the result's members, if it is a tuple.
-    only: Sequence[str] = ()  # The parts that are compared, if not all.
     expected: Any = None  # As `encode` gives it.
     advice: str = ""
+    random: bool = False  # Any draw from the right distribution passes.
     mistakes: Mapping[str, Deviation] = field(default_factory=dict)  # Those that go wrong here.
+    advice_for: Mapping[str, str] = field(default_factory=dict)  # Those, if it is withheld.
     depends_on: Mapping[str, str] = field(default_factory=dict)  # A nudge for each argument.
 
 
@@ -54,6 +64,12 @@ class TaskSpec:
     module: str  # The one that the notebook imports, such as hw03_checks.
     setup: str = ""
     parameters: Sequence[str] = ()
+    form: Form = Form.FUNCTION
+    methods: Mapping[str, Sequence[str]] = field(default_factory=dict)  # Their parameters.
+    forbid: Sequence[str] = ()
+    plot: bool = False  # A call gives what it draws.
+    in_place: bool = False  # The answer gets the case's own arguments, not copies.
+    withhold: bool = False  # The visible check says only whether there is an answer.
     hints: Sequence[str] = ()
     builds_on: Sequence[str] = ()
     advice: Mapping[str, str] = field(default_factory=dict)  # By the name of the mistake.
@@ -69,8 +85,10 @@ def as_data(spec: Any) -> Any:
     """Return a spec as JSON-ready data, without the fields that are empty or at their default."""
     if isinstance(spec, list | tuple):
         return [as_data(item) for item in spec]
+    if isinstance(spec, dict):
+        return {key: as_data(item) for key, item in spec.items()}
     if not is_dataclass(spec):
-        return spec
+        return spec.value if isinstance(spec, Enum) else spec
     data = {}
     for each in fields(spec):
         default = each.default if each.default_factory is MISSING else each.default_factory()
@@ -87,7 +105,8 @@ def read_task(data: dict[str, Any]) -> TaskSpec:
     ]
     if picture := data.get("picture"):
         picture = PictureSpec(**picture | {"case": read_case(picture["case"])})
-    return replace(TaskSpec(**data), properties=properties, picture=picture)
+    form = Form(data.get("form", Form.FUNCTION))
+    return replace(TaskSpec(**data), form=form, properties=properties, picture=picture)
 
 
 def read_case(data: dict[str, Any]) -> CaseSpec:

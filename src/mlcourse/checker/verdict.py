@@ -4,13 +4,11 @@ from collections.abc import Sequence
 
 from .calling import names_used
 from .diagnose import Evidence, general_causes, known_mistake
-from .patterns import Cause
+from .kinds.base import Cause
+from .kinds.choices import Options
 from .picture import show_picture
 from .report import CheckFailed, NotAttempted, failure_rows, message
-from .specs import (
-    CaseSpec,
-    PropertySpec,
-)
+from .specs import CaseSpec, Form, PropertySpec, TaskSpec
 
 
 def first_failure(
@@ -25,45 +23,60 @@ def first_failure(
     return None
 
 
-def not_attempted(name: str) -> NotAttempted:
+def not_attempted(task: TaskSpec) -> NotAttempted:
     advice = (
         "Put your answer in place of the `raise NotImplementedError()` line and run that cell, "
-        f'then run this check again. For a nudge, call hint("{name}", 1).'
+        "then run this check again."
     )
-    return NotAttempted(message(f"{name}: not attempted", [("Next", advice)]), "not attempted")
+    advice += f' For a nudge, call hint("{task.name}", 1).' if task.hints else ""
+    return NotAttempted(message(f"{task.name}: not attempted", [("Next", advice)]), "not attempted")
 
 
-def not_defined(name: str) -> CheckFailed:
-    advice = f"Run the cell with `def {name}`. See that it has no error, and keeps that spelling."
-    return NotAttempted(
-        message(f"{name}: not attempted, or not run", [("Next", advice)]), "not defined"
+def not_defined(task: TaskSpec) -> CheckFailed:
+    start = {Form.FUNCTION: "def {}", Form.CLASS: "class {}", Form.VARIABLE: "{} = ..."}[task.form]
+    advice = (
+        f"Run the cell with `{start.format(task.name)}`. "
+        "See that it has no error, and keeps that spelling."
     )
+    title = f"{task.name}: not attempted, or not run"
+    return NotAttempted(message(title, [("Next", advice)]), "not defined")
+
+
+def uses_forbidden(task: TaskSpec, prop: PropertySpec, names: list[str]) -> CheckFailed:
+    used = " and ".join(f"`{name}`" for name in names)
+    advice = f"Your answer uses {used}, which this problem rules out. Work that step out yourself."
+    rows = [("Checking", f"it does without {', '.join(task.forbid)}"), ("Advice", advice)]
+    title = f"{task.name}: not right yet ({prop.name})"
+    return CheckFailed(message(title, rows), f"uses {names[0]}", advice=advice)
 
 
 def explain(
     evidence: Evidence, prop: PropertySpec, case: CaseSpec, broken: list[str]
 ) -> CheckFailed:
     """Return the failure of a visible case. `broken` names failing functions that it builds on."""
-    name, namespace = evidence.attempt.task.name, evidence.attempt.namespace
+    task, namespace = evidence.attempt.task, evidence.attempt.namespace
+    name = task.name
     trial, difference = evidence.trial(case), evidence.difference(case)
-    broken = [other for other in broken if other in names_used(namespace[name], namespace)]
+    if task.form is not Form.VARIABLE:
+        broken = [other for other in broken if other in names_used(namespace[name], namespace)]
     if trial.raised and trial.raised.kind == "NotImplementedError":
         if trial.raised.inside not in broken:
-            return not_attempted(name)
-        cause: Cause | None = _fix_first(name, trial.raised.inside)
+            return not_attempted(task)
+        cause: Cause | None = _fix_first(task, trial.raised.inside)
     elif trial.finished and not difference:
-        advice = f"Your function changes `{trial.changed[0]}` in place, so the caller's data "
+        advice = f"Your code changes `{trial.changed[0]}` in place, so the caller's data "
         cause = Cause("changes an argument", advice + "are altered. Work on a copy.")
     elif broken:
-        cause = _fix_first(name, broken[0])
+        cause = _fix_first(task, broken[0])
     else:
         cause = known_mistake(evidence, case)
         cause = cause or next(general_causes(evidence, case, prop.cases), None)
     rows = failure_rows(evidence.attempt.task, case, trial, difference, cause)
     if not (cause and cause.name and cause.advice):
-        rows.append(("Next", f'Work this input by hand, or call hint("{name}", 1).'))
+        step = "Go over each step" if task.form is Form.VARIABLE else "Work this input by hand"
+        rows.append(("Next", step + (f', or call hint("{name}", 1).' if task.hints else ".")))
     if difference:
-        show_picture(evidence.attempt)
+        show_picture(evidence.attempt, difference)
     title = f"{name}: not right yet ({prop.name})"
     cause = cause or Cause("", "")
     return CheckFailed(message(title, rows), cause.name, advice=cause.advice)
@@ -71,21 +84,27 @@ def explain(
 
 def explain_hidden(evidence: Evidence, prop: PropertySpec, case: CaseSpec) -> CheckFailed:
     """Return the failure of a hidden case: in full for staff, and in outline for the student."""
-    title = f"{evidence.attempt.task.name}: not right yet ({prop.name})"
-    rows = failure_rows(
-        evidence.attempt.task, case, evidence.trial(case), evidence.difference(case), None
+    task, difference = evidence.attempt.task, evidence.difference(case)
+    title = f"{task.name}: not right yet ({prop.name})"
+    seen = difference.cause if difference else None
+    rows = failure_rows(task, case, evidence.trial(case), difference, seen)
+    cause = Cause(
+        "fails only hidden cases",
+        "Your answer passes the visible cases for this property, but not others of the same "
+        "kind. Look for a size, a value or a result that is written into your code.",
     )
-    advice = (
-        "Your function passes the visible cases for this property, but not others of the same "
-        "kind. Look for a size, a value or a result that is written into your code."
-    )
-    outline = message(title, [("Advice", advice)])
-    return CheckFailed(message(title, rows), "fails only hidden cases", outline, advice)
+    if difference and seen and isinstance(difference.expected, Options):
+        cause = seen  # The author's own words, so the student may read them.
+    elif task.form is Form.VARIABLE:
+        known = (Cause(*m) for m in case.advice_for.items() if evidence.acts_like(m[0], case))
+        cause = next(known, Cause("wrong value", "This is not the right answer."))
+    outline = message(title, [("Advice", cause.advice)])
+    return CheckFailed(message(title, rows), cause.name, outline, cause.advice)
 
 
-def _fix_first(name: str, other: str) -> Cause:
-    return Cause(
-        f"builds on {other}",
-        f"Your {name} calls {other}, which does not pass its own checks yet. Fix that first. "
-        f"In grading a right {other} stands in, so one mistake costs its points only once.",
-    )
+def _fix_first(task: TaskSpec, other: str) -> Cause:
+    advice = f"Your {task.name} builds on {other}, which does not pass its own checks yet. "
+    advice += "Fix that first."
+    if task.form is not Form.VARIABLE:
+        advice += f" In grading a right {other} stands in, so one mistake costs points only once."
+    return Cause(f"builds on {other}", advice)

@@ -1,11 +1,14 @@
 """The commands that make an assignment."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from mlcourse.cli.shared import Name, NameOrAll, app, find_course
+
+if TYPE_CHECKING:
+    from mlcourse.course import Course
 
 
 @app.command()
@@ -43,6 +46,12 @@ def build(name: NameOrAll = None) -> None:
 def verify(
     name: NameOrAll = None,
     quick: Annotated[bool, typer.Option("--quick", help="Leave out the notebook runs.")] = False,
+    mutants: Annotated[
+        bool,
+        typer.Option(
+            "--mutants", help="List changes to the solutions that no visible case notices."
+        ),
+    ] = False,
 ) -> None:
     """Prove an assignment sound before it goes out."""
     from mlcourse.authoring.verify import verify
@@ -54,7 +63,21 @@ def verify(
             for fault in faults:
                 print(" " * 8 + fault.replace("\n", "\n" + " " * 10))
             sound &= not faults
+        if mutants:
+            _print_mutants(course, assignment)
     raise typer.Exit(0 if sound else 1)
+
+
+def _print_mutants(course: "Course", name: str) -> None:
+    from mlcourse.authoring.mutants import mutation_scores
+
+    for score in mutation_scores(course, name):
+        killed = f"{score.total - len(score.survivors)} of {score.total}"
+        print(
+            f"{'':6}  {name}: the visible cases of {score.task} kill {killed} mutants", flush=True
+        )
+        for mutant in score.survivors:
+            print(f"{'':8}solutions/{name}.py, line {mutant.line} survives as:  {mutant.new}")
 
 
 @app.command()

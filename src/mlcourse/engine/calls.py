@@ -5,27 +5,35 @@ and it returns what JSON can hold. A `MemoryError` must be let through.
 """
 
 import dataclasses
+import io
 import pickle
 import warnings
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+import cloudpickle  # noqa: F401 - it unpickles a test's functions, and is loaded once for all.
 import numpy as np
 
-from mlcourse.checker.calling import describe, names_used, standing_in
+from mlcourse.checker.calling import describe, fingerprint, names_used, standing_in
+from mlcourse.checker.handles import perform
 from mlcourse.checker.plain import encode
+from mlcourse.engine.arguments import changeable, state_of
 
 if TYPE_CHECKING:
     from mlcourse.engine.kernel import Kernel
+
+Key = str | int  # The name of an answer, or the number of an object that came from one.
 
 
 class Calls:
     def __init__(self, kernel: "Kernel") -> None:
         self._kernel = kernel
         self._variables = kernel.variables
+        self._kept: dict[int, Any] = {}
 
-    def defined(self, names: list[str]) -> list[str]:
-        """Return those of the answers that the notebook's variables include."""
-        return [name for name in names if callable(self._variables.get(name))]
+    def defined(self, names: list[str]) -> dict[str, bool]:
+        """Return those of the answers that the notebook defines, and whether each is callable."""
+        return {name: callable(self._variables[name]) for name in names if name in self._variables}
 
     def differs(self, one: Any, other: Any, functions: list[str]) -> bool:
         """Return whether the functions could behave differently under two saved states."""
@@ -34,11 +42,31 @@ class Calls:
         wrapped = any(f in second and not hasattr(second[f], "__code__") for f in functions)
         return wrapped or any(first.get(name) is not second.get(name) for name in names)
 
-    def call(self, name: str, pickled: list[bytes], keywords: list[str], stand_ins: dict) -> dict:
-        """Call an answer. The last arguments go by keyword. Those that it alters are returned."""
-        values = [pickle.loads(argument) for argument in pickled]
-        before = [_state(value) for value in values]
-        count = len(values) - len(keywords)
+    def read(self, name: str) -> dict:
+        """Return the value of an answer that is a variable."""
+        return self._reply(
+            lambda: None if self._variables[name] is ... else self._variables[name], {}
+        )
+
+    def perform(self, key: Key, operation: str, pickled: bytes, stand_ins: dict) -> dict:
+        """Do something to an answer, or to an object that came from one."""
+        watched: list[tuple[Any, Any]] = []
+
+        def action() -> Any:
+            args, kwargs = _Unpickler(pickled, self._find).load()
+            items = changeable([*args, *kwargs.values()])
+            watched.extend((item, fingerprint(state_of(item))) for item in items)
+            return perform(self._find(key), operation, *args, **kwargs)
+
+        reply = self._reply(action, stand_ins)
+        altered = [
+            [number, encode(state_of(item), self._keep)]
+            for number, (item, before) in enumerate(watched)
+            if fingerprint(state_of(item)) != before
+        ]
+        return reply | {"altered": altered}
+
+    def _reply(self, action: Callable[[], Any], stand_ins: dict) -> dict:
         with (
             self._kernel.calling() as printed,
             standing_in(self._variables, stand_ins),
@@ -46,28 +74,26 @@ class Calls:
         ):
             warnings.simplefilter("ignore")
             try:
-                by_keyword = dict(zip(keywords, values[count:], strict=True))
-                reply = {"value": encode(self._variables[name](*values[:count], **by_keyword))}
+                reply = {"value": encode(action(), self._keep)}
             except MemoryError:
                 raise
             except BaseException as error:
                 self._kernel.note_error(error)
                 reply = {"raised": dataclasses.asdict(describe(error, self._variables))}
-        altered = [(i, value) for i, value in enumerate(values) if _state(value) != before[i]]
-        return reply | {
-            "altered": [[i, encode(generator_state(value) or value)] for i, value in altered],
-            "printed": printed.getvalue(),
-        }
+        return reply | {"printed": printed.getvalue()}
+
+    def _keep(self, value: Any) -> int:
+        self._kept[id(value)] = value
+        return id(value)
+
+    def _find(self, key: Key) -> Any:
+        return self._variables[key] if isinstance(key, str) else self._kept[key]
 
 
-def generator_state(value: Any) -> dict | None:
-    if isinstance(value, np.random.RandomState):
-        return value.get_state(legacy=False)
-    return dict(value.bit_generator.state) if isinstance(value, np.random.Generator) else None
+class _Unpickler(pickle.Unpickler):
+    def __init__(self, pickled: bytes, find: Callable[[Key], Any]) -> None:
+        super().__init__(io.BytesIO(pickled))
+        self._find = find
 
-
-def _state(value: Any) -> Any:
-    """Return something that changes when an argument is altered in place."""
-    if isinstance(value, np.ndarray):
-        return value.shape, value.tobytes()
-    return encode(value if isinstance(value, list | dict) else generator_state(value))
+    def persistent_load(self, key: Key) -> Any:
+        return self._find(key)

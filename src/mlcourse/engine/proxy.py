@@ -1,15 +1,18 @@
 """A student's answers as tests see them from outside the sandbox."""
 
 import builtins
-import pickle
+import io
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
-import numpy as np
+import cloudpickle
 
 from mlcourse.checker.calling import Namespace
+from mlcourse.checker.handles import Handle
 from mlcourse.checker.plain import decode
+from mlcourse.engine.arguments import changeable, write_back
+from mlcourse.engine.calls import Key
 from mlcourse.engine.job import Limit
 from mlcourse.engine.student import State, Stopped, Student
 
@@ -23,23 +26,24 @@ class Answers:
 
     def __init__(self, student: Student, names: Sequence[str]) -> None:
         self._student = student
-        self._proxies = {name: Proxy(student, name) for name in names}
+        self._lines = {name: _Line(student, name) for name in names}
 
     def bind(self, namespace: Namespace, state: State) -> None:
         """Put the answers into a test's namespace, as they were in a saved state."""
         self._student.restore_variables(state)
-        defined = []
+        defined = {}
         with suppress(Stopped):
-            defined = self._student.reach("defined", list(self._proxies))
-        for name, proxy in self._proxies.items():
-            proxy.limit = None
+            defined = self._student.reach("defined", list(self._lines))
+        for name, line in self._lines.items():
             namespace.pop(name, None)
-            if isinstance(defined, list) and name in defined:
-                namespace[name] = proxy
+            if isinstance(defined, dict) and name in defined:
+                with suppress(Exception):  # A value that cannot be fetched stays undefined.
+                    namespace[name] = line.proxy(name, name) if defined[name] else line.read()
+            line.limit = None
 
     def could_differ(self, test: str, one: State, other: State) -> bool:
         """Return whether a test with this text could end differently in two saved states."""
-        tested = [name for name in self._proxies if name in test] or list(self._proxies)
+        tested = [name for name in self._lines if name in test] or list(self._lines)
         with suppress(Stopped):
             return bool(self._student.reach("differs", one, other, tested))
         return False
@@ -47,67 +51,79 @@ class Answers:
     @property
     def limit(self) -> Limit | None:
         """A limit that a call has run into since the answers were last bound."""
-        return next((proxy.limit for proxy in self._proxies.values() if proxy.limit), None)
+        return next((line.limit for line in self._lines.values() if line.limit), None)
 
 
-class Proxy:
-    """Sends its arguments in pickled, and takes only plain data back."""
+class Proxy(Handle):
+    """An answer, or an object that came from one, which stays in the sandbox."""
 
-    def __init__(self, student: Student, name: str) -> None:
-        self.__name__ = name
-        self.limit: Limit | None = None  # The last limit that a call ran into.
-        self._student = student
-        self._stand_ins: Mapping[str, str] = {}
-        self._hung: set[bool] = set()  # With stand-ins, or without.
+    def __init__(self, line: "_Line", key: Key, description: str) -> None:
+        self._line, self._key, self.__name__ = line, key, description
+
+    def _perform(self, operation: str, /, *args: Any, **kwargs: Any) -> Any:
+        return self._line.perform(self._key, operation, args, kwargs)
+
+    def __repr__(self) -> str:
+        return self.__name__
+
+    def __deepcopy__(self, memo: dict) -> "Proxy":
+        return self
 
     @contextmanager
     def standing_in(self, sources: Mapping[str, str]) -> Iterator[None]:
-        self._stand_ins = sources
+        self._line.stand_ins = sources
         try:
             yield
         finally:
-            self._stand_ins = {}
+            self._line.stand_ins = {}
 
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        values = [*args, *kwargs.values()]
-        request = (self.__name__, [pickle.dumps(v) for v in values], list(kwargs), self._stand_ins)
-        share = LATER_SHARE if bool(self._stand_ins) in self._hung else 1
+
+class _Line:
+    """The way to one answer. Arguments go in pickled, and only plain data and keys come back."""
+
+    def __init__(self, student: Student, name: str) -> None:
+        self.limit: Limit | None = None  # The last limit that a call ran into.
+        self.stand_ins: Mapping[str, str] = {}
+        self._student, self._name = student, name
+        self._hung: set[bool] = set()  # With stand-ins, or without.
+        self._proxies: dict[Key, Proxy] = {}
+
+    def proxy(self, key: Key, description: str) -> Proxy:
+        return self._proxies.setdefault(key, Proxy(self, key, description[:200]))
+
+    def read(self) -> Any:
+        return self._value(self._ask("read", self._name))
+
+    def perform(self, key: Key, operation: str, args: tuple, kwargs: Namespace) -> Any:
+        items, pickled = changeable([*args, *kwargs.values()]), io.BytesIO()
+        _Pickler(pickled).dump((args, kwargs))
+        reply = self._ask("perform", key, operation, pickled.getvalue(), self.stand_ins)
+        print(str(reply["printed"])[:2000], end="")
+        for number, state in reply["altered"]:
+            write_back(items[number], decode(state, self.proxy))
+        return self._value(reply)
+
+    def _value(self, reply: dict) -> Any:
+        if "raised" in reply:
+            raise _error(reply["raised"])
+        return decode(reply["value"], self.proxy)
+
+    def _ask(self, *request: Any) -> dict:
+        share = LATER_SHARE if bool(self.stand_ins) in self._hung else 1
         try:
-            reply = self._student.reach(
-                "call", *request, seconds=share * self._student.limits.seconds
-            )
+            return self._student.reach(*request, seconds=share * self._student.limits.seconds)
         except Stopped as stop:
             self.limit = stop.limit
             if stop.limit is Limit.TIME:
-                self._hung.add(bool(self._stand_ins))
+                self._hung.add(bool(self.stand_ins))
             raise _error({"kind": "Stopped", "message": f"your code {stop}"}) from None
-        print(str(reply["printed"])[:2000], end="")
-        for index, state in reply["altered"]:
-            _write_back(values[index], decode(state))
-        if "raised" in reply:
-            raise _error(reply["raised"])
-        return decode(reply["value"])
 
 
-def _write_back(argument: Any, state: Any) -> None:
-    """Repeat on our own argument what the function did to its copy."""
-    if isinstance(argument, np.random.RandomState | np.random.Generator):
-        positions = state["state"].get("pos", 0), state.get("buffer_pos", 0)
-        if not all(0 <= position <= 624 for position in positions):
-            raise ValueError("the generator's state is corrupt")  # NumPy would read out of bounds.
-        if isinstance(argument, np.random.RandomState):
-            argument.set_state(state)
-        else:
-            argument.bit_generator.state = state
-    elif isinstance(argument, np.ndarray):
-        if argument.size == np.size(state):
-            argument.resize(np.shape(state), refcheck=False)
-        argument[...] = state
-    elif isinstance(argument, list):
-        argument[:] = state
-    elif isinstance(argument, dict):
-        argument.clear()
-        argument.update(state)
+class _Pickler(cloudpickle.Pickler):
+    """Sends a test's own functions and classes whole, and a proxy as its key."""
+
+    def persistent_id(self, value: Any) -> Key | None:
+        return value._key if isinstance(value, Proxy) else None
 
 
 def _error(raised: dict) -> Exception:

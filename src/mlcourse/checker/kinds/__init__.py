@@ -1,0 +1,1 @@
+"""One handler for each kind of value. To add a kind, write a `Kind` and list it in `plain.py`."""
