@@ -168,7 +168,9 @@ def test_a_picture_that_is_no_curve_stops_the_build(small):
     task = small.root / "solutions/hw03_tasks/weighted_mean.py"
     edit_file(task, "import Case,", "import Case, Picture,")
     edit_file(
-        task, "    hints=", '    picture=Picture("title", "[1, 2], [3]", "x", "y"),\n    hints='
+        task,
+        "    hints=",
+        '    picture=Picture("title", "[1, 2], [weighted_mean(np.ones(1), np.ones(1))]", "x", "y"),\n    hints=',
     )
     assert "must end in `x, y`" in small.refuses("build")
 

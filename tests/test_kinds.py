@@ -19,8 +19,9 @@ from support import ROOT, cell, graded_cell
 from mlcourse.authoring.tolerances import draws_from
 from mlcourse.checker.checks import Checks
 from mlcourse.checker.kinds.base import Rules
+from mlcourse.checker.kinds.choices import Options
 from mlcourse.checker.kinds.sealed import seal
-from mlcourse.checker.plain import decode, differ, encode
+from mlcourse.checker.plain import Opaque, decode, differ, encode, show
 from mlcourse.checker.report import CheckerFault, CheckFailed
 from mlcourse.files import read_tree
 
@@ -183,6 +184,9 @@ def test_the_release_holds_no_secret(course, in_notebook):
         errors="replace"
     )
     assert not re.search(r"1\.522|2\.197|too small|corrects for that", release)
+    notebook = nbformat.read(course.root / "release/hw03/hw03.ipynb", 4)
+    for name in ("median_life", "unbiased", "unbiased-test"):  # Its checksum could be guessed at.
+        assert "written" not in cell(notebook, name).metadata.mlcourse
     assert "1.52" not in in_notebook("median_life = 3", "check('median_life')")
 
 
@@ -221,6 +225,25 @@ def drawn(code):
 def test_a_histogram_is_the_same_however_it_is_drawn(code):
     assert differ(drawn("plt.hist(x, edges)"), drawn(code), Rules()) is None
     assert differ(drawn("plt.hist(x[1:], edges)"), drawn(code), Rules())
+
+
+def test_any_result_can_be_held_against_any_kind():
+    frame = pd.DataFrame({"a": [1.0, 2.0], "b": ["x", None]})
+    values = [
+        *(None, True, 2, np.nan, 10**400, 1j, "", "a", [], [[]], [1, "a"], [[1], [2, 3]], (1, 2)),
+        *({}, {1: [2]}, {"a": 1, (1, 2): None}, {1, "a"}, np.zeros((0, 2)), np.eye(2), object()),
+        *(frame, frame.T, frame[:0], frame[[]], frame[["a", "a"]], frame.a, frame.b, frame.a[:0]),
+        *(frame.set_index(["a", "b"]), pd.DataFrame({"a": [[1], {}], "b": [1j, 2]}), frame.index),
+        *(pd.Timestamp(0), pd.cut(frame.a, 2).value_counts(), frame.groupby("b").agg(["min"])),
+        *(drawn("plt.plot(x)"), drawn("plt.imshow(np.eye(2))"), drawn("pass")),
+    ]
+    results = [trip(value) for value in values]
+    secrets = [seal(v, Rules(), "") for v in (2.5, "a", frame, frame.a, [1, "a"], {1: 2}, {1})]
+    for expected in [*results, *secrets, Options({"a": "", "b": ""}, ["a"], True)]:
+        for got in results:
+            if difference := differ(expected, got, Rules(row_order=got is expected)):
+                assert show(difference.expected) and show(difference.got)
+                assert got is not expected or isinstance(got, Opaque)
 
 
 def test_tables_of_every_dtype_survive_the_trip():

@@ -53,6 +53,8 @@ def insert_hidden_tests(notebook: NotebookNode, file: str, catalogue: Catalogue)
         start = calls[0].start() if calls else 0
         pieces = [bare[:start], _region(STAND_INS, before), bare[start:], "\n"]
         cell.source = "".join([*pieces, _region(CASES, after)]).rstrip("\n")
+        if after and any(catalogue.tasks[call["function"]].withhold for call in calls):
+            regions.keep_claim_secret(cell, regions.find_regions(cell.source, where)[-1])
     return tested
 
 

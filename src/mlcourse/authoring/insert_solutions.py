@@ -44,6 +44,7 @@ def insert_solutions(
             _write(
                 stub, [excerpts.whole_source(module, whole[number], answers, given)], module_file
             )
+            regions.keep_claim_secret(stub.cell, *regions.find_regions(stub.cell.source, file))
             stub.cell.metadata["mlcourse"]["answers"] = whole[number]
         elif stub.names & solutions.defined:
             _write(stub, solutions.for_regions(stub), module_file)

@@ -11,6 +11,7 @@ from mlcourse.files import digest
 from mlcourse.notebooks import grade_id
 
 MARKER = re.compile(r"\b(BEGIN|END) (SOLUTION|HIDDEN TESTS|MARK SCHEME)(.*)")
+CHECKSUM = re.compile(r" \(checksum (\w+)\)")
 NEAR_MARKER = re.compile(r"^\s*#+\s*(begin|end)[\s_-]*(solution|hidden[\s_-]*test)s?\W*$", re.I)
 
 
@@ -76,9 +77,20 @@ def describe(file: str, number: int, cell: NotebookNode) -> str:
 def claim(cell: NotebookNode, old: str, new: str, where: str, home: str) -> None:
     """Note what `build` writes, so that next time it can tell its own text from an edit."""
     old_mark, new_mark = (digest([line.rstrip() for line in t.splitlines()]) for t in (old, new))
-    if old and old_mark not in (new_mark, cell.metadata.get("mlcourse", {}).get("written")):
+    known = [cell.metadata.get("mlcourse", {}).get("written"), *CHECKSUM.findall(cell.source)]
+    if old and old_mark not in (new_mark, *known):
         raise UsageError(
             f"{where} was edited inside a region that build writes, and building would discard "
             f"that edit. Move it to {home}, empty the region, and build again."
         )
     cell.metadata["mlcourse"] = {"written": new_mark}
+
+
+def keep_claim_secret(cell: NotebookNode, region: Region) -> None:
+    """Move the note from the metadata, which students get, to a marker, which they do not.
+
+    A text as short as `answer = "b"` is easily guessed from its checksum.
+    """
+    lines, mark = cell.source.split("\n"), cell.metadata["mlcourse"].pop("written")
+    lines[region.end] = f"{CHECKSUM.sub('', lines[region.end]).rstrip()} (checksum {mark})"
+    cell.source = "\n".join(lines)

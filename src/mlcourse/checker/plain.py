@@ -18,11 +18,11 @@ from .kinds.numbers import ComplexNumbers, Numbers
 from .kinds.plots import Plot
 from .kinds.samples import Samples
 from .kinds.sealed import Sealed
-from .kinds.tables import Column, Table
+from .kinds.tables import OneColumn, Table
 
 # The first that claims a value gets it.
 KINDS = [
-    *(Text(), Mappings(), Sets(), Table(), Column(), Plot(), Choices(), Samples(), Sealed()),
+    *(Text(), Mappings(), Sets(), Table(), OneColumn(), Plot(), Choices(), Samples(), Sealed()),
     *(ComplexNumbers(), Numbers(), Sequences()),
 ]
 BY_TAG = {tag: kind for kind in KINDS for tag in kind.tags}
@@ -74,8 +74,9 @@ def differ(expected: Any, got: Any, rules: Rules) -> Difference | None:
     if expected is None or got is None:
         return None if expected is got else Difference("other", expected, got)
     kind = kind_of(expected)
-    if not kind.noun and not kind.tags:  # An object, which equals nothing.
-        return Difference("other", expected, got)
+    if type(kind) is Kind:  # An object, which equals nothing, or an integer too big for NumPy.
+        agree = type(expected) is type(got) is int and got == expected
+        return None if agree else Difference("other", expected, got)
     if (converted := kind.convert(got)) is None:
         noun = (
             "real numbers"

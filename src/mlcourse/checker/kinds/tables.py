@@ -79,7 +79,7 @@ class Table(Kind):
         ]
 
 
-class Column(Table):
+class OneColumn(Table):
     tags = ("series",)
     noun = "a Series"
 
