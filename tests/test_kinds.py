@@ -18,6 +18,7 @@ from support import ROOT, cell, graded_cell
 
 from mlcourse.authoring.tolerances import draws_from
 from mlcourse.checker.checks import Checks
+from mlcourse.checker.forbidden import forbidden_in
 from mlcourse.checker.kinds.base import Rules
 from mlcourse.checker.kinds.choices import Options
 from mlcourse.checker.kinds.sealed import seal
@@ -195,6 +196,36 @@ def test_an_ungraded_question_gives_its_reasons(in_notebook):
     assert in_notebook("", "self_check('guess', 'b')") == "Not yet. (b) Count the false alarms."
     assert "one of 'a', 'b'" in in_notebook("", "self_check('guess', '?')")
     assert "guess" not in in_notebook("", "progress()")
+
+
+@pytest.mark.parametrize(
+    ("source", "name", "used"),
+    [
+        (
+            "from scipy import stats\ndef f(x): return stats.norm.pdf(x)",
+            "scipy.stats.norm.pdf",
+            True,
+        ),
+        (
+            "from scipy import stats\ndef f(x): return stats.expon.pdf(x)",
+            "scipy.stats.norm.pdf",
+            False,
+        ),
+        ("def f(x):\n    import scipy.special as s\n    return s.erf(x)", "scipy", True),
+        ("def f(x):\n    from numpy.linalg import inv\n    return inv(x)", "np.linalg.inv", True),
+        ("def f(x):\n    la = np.linalg\n    return [la.inv(m) for m in x]", "np.linalg.inv", True),
+        ("def f(x, c=np.cov): return c(x)", "np.cov", True),
+        ("f = np.cov", "np.cov", True),
+        ("class f:\n    @property\n    def c(self): return np.cov(self.x)", "np.cov", True),
+        ("class f:\n    def c(self): return self.cov + np.corrcoef(self.x)", "np.cov", False),
+        ("def f(x): return sorted(x)", "sorted", True),
+        ("def f(x):\n    sorted = np.sort(x)\n    return sorted", "sorted", False),
+    ],
+)
+def test_a_forbidden_name_is_found_only_where_it_is_used(source, name, used):
+    variables = {"np": np, "__name__": "__main__"}
+    exec(source, variables)
+    assert forbidden_in(variables["f"], [name], []) == [name] * used
 
 
 def trip(value):

@@ -30,8 +30,7 @@ SLOWER, SPARE_SECONDS, SPARE_BYTES = 10, 1.0, 2**30
 @dataclass(frozen=True)
 class Mutant:
     line: int  # In the solutions module.
-    old: str
-    new: str
+    new: str  # What that line has become.
 
 
 @dataclass(frozen=True)
@@ -49,20 +48,27 @@ def mutation_scores(course: Course, name: str) -> Iterator[MutationScore]:
         raise UsageError("--mutants needs a system that can fork. Run it on Linux, macOS or WSL.")
     specs = read_specs(name, prepared_source(course, name))
     with open_catalogue(course, name) as catalogue:
-        for spec in specs.values():
-            if spec.withhold:
-                continue
-            solution = catalogue.solution(catalogue.tasks[spec.name])
-            start = time.process_time()
-            first_fault(catalogue.attempt(spec, solution))
-            seconds = SPARE_SECONDS + SLOWER * (time.process_time() - start)
-            sources = list(_mutated(solution.source))
-            survivors = [
-                _described(catalogue.module, solution.source, source)
-                for source in sources
-                if _survives(catalogue, spec, source, seconds)
-            ]
-            yield MutationScore(spec.name, len(sources), sorted(survivors, key=lambda m: m.line))
+        fates = {task: _fates(catalogue, spec) for task, spec in specs.items() if not spec.withhold}
+    # A helper that several solutions share needs only one of them to notice a change.
+    killed = {mutant for found in fates.values() for mutant, survives in found if not survives}
+    for task, found in fates.items():
+        survivors = [mutant for mutant, _ in found if mutant not in killed]
+        yield MutationScore(task, len(found), sorted(survivors, key=lambda mutant: mutant.line))
+
+
+def _fates(catalogue: Catalogue, spec: TaskSpec) -> list[tuple[Mutant, bool]]:
+    """Return each mutant of a task's solution, and whether it passes the task's visible cases."""
+    solution = catalogue.solution(catalogue.tasks[spec.name])
+    start = time.process_time()
+    first_fault(catalogue.attempt(spec, solution))
+    seconds = SPARE_SECONDS + SLOWER * (time.process_time() - start)
+    return [
+        (
+            _described(catalogue.module, solution.source, source),
+            _survives(catalogue, spec, source, seconds),
+        )
+        for source in _mutated(solution.source)
+    ]
 
 
 def _mutated(source: str) -> Iterator[str]:
@@ -130,4 +136,4 @@ def _described(module: str, source: str, mutant: str) -> Mutant:
         for n in places
     }
     number = max(likeness, key=likeness.__getitem__, default=-1)
-    return Mutant(number + 1, before[at].strip(), after[at].strip())
+    return Mutant(number + 1, after[at].strip())

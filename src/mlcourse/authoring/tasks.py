@@ -107,7 +107,9 @@ class Task:
             raise UsageError("A Task takes `cases` or `properties`. Put the cases in a Property.")
         if not self.properties:
             cases = self.cases or [Case("its value", self.name)]
-            self.properties = [Property("is right", cases, keeps_arguments=not self.in_place)]
+            self.properties = [
+                Property("gives the right result", cases, keeps_arguments=not self.in_place)
+            ]
         if len({prop.name for prop in self.properties}) < len(self.properties):
             raise UsageError(f"Two properties of {self.name} have the same name. Rename one.")
         for prop in self.properties:

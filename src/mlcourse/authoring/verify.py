@@ -30,6 +30,11 @@ from mlcourse.notebooks import (
 )
 
 CELL_SECONDS = 120
+ENVIRONMENT = {
+    "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+    "PYTEST_ADDOPTS": "",
+    "MPLBACKEND": "module://matplotlib_inline.backend_inline",  # As in a student's notebook.
+}
 # Any text on stderr fails its cell. nbval would ignore it, or compare it with stored output.
 STRICT = """\
 import sys as _sys, warnings as _warnings
@@ -131,7 +136,7 @@ def _nbval(notebook: NotebookNode, beside: Files) -> dict[str, str]:
         run = subprocess.run(
             [sys.executable, "-m", "pytest", "-p", "nbval.plugin", *options, "--junitxml=run.xml"],
             cwd=folder,
-            env=os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": ""},
+            env=os.environ | ENVIRONMENT,
             capture_output=True,
             text=True,
         )

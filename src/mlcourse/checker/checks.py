@@ -45,7 +45,7 @@ class Checks:
         picked = options.picked(answer)
         difference = Choices().compare(options, answer, Rules())
         if picked is None:
-            text = f"Put your answer in the call: {Choices().show(options)}. It carries no points."
+            text = f"Put your answer in the call: {options.prompt}. It carries no points."
         elif difference and difference.cause:
             text = f"Not yet. {difference.cause.advice}"
         else:

@@ -2,12 +2,11 @@
 
 import builtins
 import dis
-import functools
 import importlib
 import sys
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from .calling import is_local, members
@@ -41,6 +40,8 @@ def forbidden_in(answer: Any, names: Sequence[str], others: Collection[str]) -> 
         target = _imported(full_name(name))
         if isinstance(target, ModuleType):
             return any(f"{_home(v)}.".startswith(f"{target.__name__}.") for v in used.values())
+        if isinstance(target, MethodType):  # Such as scipy.stats.norm.pdf, made anew each time.
+            return target in [value for value in used.values() if isinstance(value, MethodType)]
         return target is not None and id(target) in used
 
     return [name for name in names if is_used(name)]
@@ -107,9 +108,11 @@ def _attribute(owner: Any, name: str) -> Any:
 def _imported(name: str) -> Any:
     """Return what a dotted name means. What has not been imported cannot be in use."""
     first, *rest = name.split(".")
-    return functools.reduce(
-        lambda owner, part: getattr(owner, "__dict__", {}).get(part), rest, sys.modules.get(first)
-    )
+    value: Any = sys.modules.get(first)
+    for part in rest:
+        is_module = isinstance(value, ModuleType)  # Asking one might import a part of it.
+        value = vars(value).get(part) if is_module else getattr(value, part, None)
+    return value
 
 
 def _home(value: Any) -> str:

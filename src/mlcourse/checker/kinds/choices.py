@@ -13,6 +13,11 @@ class Options:
     right: list[str] | None  # None where the verdict is withheld.
     several: bool
 
+    @property
+    def prompt(self) -> str:
+        names = ", ".join(map(repr, self.reasons))
+        return f"a list of those that hold, out of {names}" if self.several else f"one of {names}"
+
     def picked(self, answer: Any) -> list[str] | None:
         """Return the options that an answer names, as in "B", "(b)", "a, c" or ["a", "c"]."""
         known = {_bare(name): name for name in self.reasons}
@@ -55,7 +60,7 @@ class Choices(Kind):
     def compare(self, expected: Options, got: Any, rules: Rules) -> Difference | None:
         picked = expected.picked(got)
         if picked is None:
-            cause = Cause("not an option", f"Answer with {self.show(expected)}.")
+            cause = Cause("not an option", f"Answer with {expected.prompt}.")
         elif expected.right is None or picked == expected.right:
             return None
         elif wrong := [name for name in picked if name not in expected.right]:
@@ -66,5 +71,4 @@ class Choices(Kind):
         return Difference("other", expected, got, cause=cause)
 
     def show(self, value: Options, prefix: str = "") -> str:
-        names = ", ".join(map(repr, value.reasons))
-        return f"a list of those that hold, out of {names}" if value.several else f"one of {names}"
+        return "all the options that hold" if value.several else "the option that holds"
