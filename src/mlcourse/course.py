@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 from nbgrader.coursedir import CourseDirectory
 
 from mlcourse.configuration import CONFIG_FILE, read_config
@@ -100,11 +100,23 @@ class Course:
             raise UsageError(f"There is no assignment '{name}'. Choose from: {', '.join(known)}.")
         return known if name is None else [name]
 
+    @property
+    def is_busy(self) -> bool:
+        """Whether another run holds the lock."""
+        try:
+            with self._lock().acquire(timeout=0):
+                return False
+        except Timeout:
+            return True
+
+    def _lock(self) -> BaseFileLock:
+        mode = 0o664 if self.directory.groupshared else 0o644
+        return FileLock(self.root / ".mlcourse.lock", mode=mode, is_singleton=True)
+
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Keep other runs out. The system frees the lock when its holder dies."""
-        mode = 0o664 if self.directory.groupshared else 0o644
-        lock = FileLock(self.root / ".mlcourse.lock", mode=mode, is_singleton=True)
+        lock = self._lock()
         try:
             lock.acquire(timeout=0)
         except Timeout:

@@ -28,6 +28,7 @@ class GradedCell:
     title: str  # The property that it checks, or else its id.
     heading: str  # The nearest one above it, or "".
     statement: str  # The text from that heading down to it.
+    is_code: bool
     scheme: str  # The instructor's own text of the cell: model answer, mark scheme and all.
 
 
@@ -219,6 +220,7 @@ class Assignment:
                     title=(call and call["property"]) or grade_id(cell),
                     heading=heading,
                     statement="\n\n".join(statement),
+                    is_code=cell.cell_type == "code",
                     scheme=template.solved.get(grade_id(cell), ""),
                 )
                 questions.append(question)

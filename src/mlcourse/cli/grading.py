@@ -86,6 +86,28 @@ def _grade(course: "Course", name: str, request: "Request", csv: Path | None = N
 
 
 @app.command()
+def mark(
+    name: Name,
+    port: Annotated[int | None, typer.Option(min=0, max=65535, help="By default, 8877.")] = None,
+    browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
+    unconfined: Unconfined = False,
+) -> None:
+    """Open the page for marking by hand."""
+    from mlcourse.commands.console import progress_bar
+    from mlcourse.gradebook import open_gradebook
+    from mlcourse.marking.desk import Desk
+    from mlcourse.marking.server import serve
+
+    course = _course(name, unconfined)
+    with open_gradebook(course) as gradebook:
+        with progress_bar() as progress:
+            desk = Desk(course, name, gradebook, progress)
+        if not desk.cards:
+            raise UsageError(f"{name} has no work yet. Run `mlcourse grade {name} PATH` first.")
+        serve(desk, port, browser)
+
+
+@app.command()
 def report(name: Name, unconfined: Unconfined = False) -> None:
     """Write the class report and the feedback again, as after marking in Formgrader."""
     from mlcourse.commands import console

@@ -5,6 +5,7 @@ database, so that a backup holds both or neither.
 """
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ class Ledger:
     revision: int = 0  # Counts the changes by people, so that an older gradebook is noticed.
     name: str = ""  # The student's name as we entered it. Any other was entered by a person.
 
-    def with_marks(self, marks: dict[str, Mark]) -> "Ledger":
-        return (
-            self if marks == self.marks else replace(self, marks=marks, revision=self.revision + 1)
-        )
+    def edited(self, **changes: Any) -> "Ledger":
+        """Return the ledger after a person's changes."""
+        new = replace(self, **changes)
+        return self if new == self else replace(new, revision=self.revision + 1)

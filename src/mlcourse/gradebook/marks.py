@@ -15,7 +15,7 @@ def current_ledger(stored: Stored, points: dict[str, float]) -> Ledger:
         return stored.ledger
     keys = stored.grades.keys() | stored.comments.keys()
     marks = {key: _current_mark(stored, key, points.get(key, 0)) for key in sorted(keys)}
-    return stored.ledger.with_marks({key: mark for key, mark in marks.items() if mark})
+    return stored.ledger.edited(marks={key: mark for key, mark in marks.items() if mark})
 
 
 def _current_mark(stored: Stored, key: str, points: float) -> Mark | None:

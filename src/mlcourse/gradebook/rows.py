@@ -9,7 +9,19 @@ from typing import Any, NamedTuple
 
 import msgspec
 from nbgrader import api
-from sqlalchemy import Column, MetaData, Select, String, Table, Text, false, or_, select
+from sqlalchemy import (
+    Column,
+    ColumnElement,
+    MetaData,
+    Select,
+    String,
+    Table,
+    Text,
+    false,
+    func,
+    or_,
+    select,
+)
 
 from mlcourse.gradebook.ledger import Ledger
 
@@ -123,6 +135,36 @@ def read_class(
     return found
 
 
+def read_entered(gradebook: api.Gradebook, name: str) -> dict[str, set[tuple]]:
+    """Return something for each student that changes with whatever a person enters. It is quick."""
+    submission, notebook, grade = api.SubmittedAssignment, api.SubmittedNotebook, api.Grade
+    values = {
+        grade: (grade.manual_score, grade.extra_credit, grade.needs_manual_grade),
+        api.Comment: (api.Comment.manual_comment,),
+    }
+    queries: list[Select] = [
+        select(submission.student_id, table.id, *values[table])
+        .join_from(table, notebook, table.notebook_id == notebook.id)
+        .join(submission, notebook.assignment_id == submission.id)
+        .join(api.Assignment)
+        .where(api.Assignment.name == name, test)
+        for table, test in _is_entered().items()
+    ]
+    sizes = select(LEDGERS.c.student, func.length(LEDGERS.c.ledger))
+    found = defaultdict(set)
+    for query in [*queries, sizes.where(LEDGERS.c.assignment == name)]:
+        for student, *entered in gradebook.db.connection().execute(query):
+            found[student].add(tuple(entered))
+    return found
+
+
+def _is_entered() -> dict[Any, ColumnElement[bool]]:
+    return {
+        api.Grade: or_(api.Grade.manual_score.is_not(None), api.Grade.extra_credit != 0),
+        api.Comment: api.Comment.manual_comment != "",
+    }
+
+
 def read_points(gradebook: api.Gradebook, name: str) -> dict[str, float]:
     """Return what each cell is worth, as the gradebook has it."""
     return {
@@ -140,11 +182,6 @@ def read_names(gradebook: api.Gradebook) -> dict[str, str]:
 
 def marked_assignments(gradebook: api.Gradebook) -> set[str]:
     """Return the assignments that hold anything entered by hand."""
-    grade, comment = api.Grade, api.Comment
-    entered = {
-        grade: or_(grade.manual_score.is_not(None), grade.extra_credit != 0),
-        comment: comment.manual_comment != "",
-    }
     names = select(api.Assignment.name).join(api.Notebook).join(api.BaseCell)
-    queries = (names.join(table).where(test).distinct() for table, test in entered.items())
+    queries = (names.join(table).where(test).distinct() for table, test in _is_entered().items())
     return {name for query in queries for name in gradebook.db.scalars(query)}

@@ -19,7 +19,14 @@ from mlcourse.grading.flag_problems import lost_tests, remarks_on, slips_of_form
 from mlcourse.grading.our_machine import blame_our_machine, file_suspects
 from mlcourse.grading.results import Examination, Outcome, TestResult
 from mlcourse.grading.score import score_tests, staff_notebook
-from mlcourse.grading.work import Run, bases, blank_answers, passages, sort_into_parts
+from mlcourse.grading.work import (
+    Run,
+    answer_likeness,
+    bases,
+    blank_answers,
+    passages,
+    sort_into_parts,
+)
 from mlcourse.notebooks import dumps, has_points
 from mlcourse.notes import Finding, Note
 from mlcourse.repair.beside import files_beside, with_original_names
@@ -91,6 +98,7 @@ class Grader:
             tests=tests,
             blank=tuple(blank),
             passages=tuple(written),
+            answers=answer_likeness(written, assignment.by_hand),
             bases=bases(assignment, receipt.version, texts, written, tests),
             files=tuple(chosen),
             problems=tuple(dict.fromkeys(problems)),

@@ -48,6 +48,7 @@ class Examination:
     tests: dict[str, TestResult] = field(default_factory=dict)  # By cell.
     blank: tuple[str, ...] = ()  # Cells for marking by hand in which there is nothing to mark.
     passages: tuple[Passage, ...] = ()
+    answers: dict[str, str] = field(default_factory=dict)  # By part: alike for identical answers.
     bases: dict[str, Basis] = field(default_factory=dict)  # By part.
     files: tuple[str, ...] = ()  # The notebooks that were graded.
     refusal: tuple[Note, ...] = ()  # Why none could be.

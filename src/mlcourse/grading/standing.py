@@ -48,10 +48,21 @@ class Standing:
     @cached_property
     def problems(self) -> list[Note]:
         """What a person must look at, other than answers that wait for their mark."""
+        return [problem for problem in self._all_problems if problem not in self.accepted]
+
+    @cached_property
+    def accepted(self) -> dict[Note, str]:
+        """The problems that were looked at and let stand, each with who did so."""
         if not self.card:
-            return list(self.doubts)
-        found = [*self.card.problems, *self.doubts, *filter(None, [self.lateness.problem])]
-        return [p for p in found if problem_id(self.card, p) not in self.card.ledger.accepted]
+            return {}
+        markers = self.card.ledger.accepted
+        ids = {problem: problem_id(self.card, problem) for problem in self._all_problems}
+        return {problem: markers[id_] for problem, id_ in ids.items() if id_ in markers}
+
+    @property
+    def _all_problems(self) -> list[Note]:
+        of_the_work = self.card.problems if self.card else []
+        return [*of_the_work, *self.doubts, *filter(None, [self.lateness.problem])]
 
     @property
     def refusal(self) -> tuple[Note, ...]:

@@ -1,6 +1,7 @@
 """Sort a student's cells into the assignment's parts, and tell what a mark on each rests on."""
 
 import base64
+from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
@@ -83,7 +84,7 @@ def passages(run: Run, marked_by_hand: Container[str], beside: Files) -> Iterato
             is_code=slot.cell.cell_type == "code",
             source=slot.cell.source,
             is_attempt=slot.is_students,
-            error=error_text(result.public),
+            error=error_text(result.public) if slot.is_students else "",
             pictures=_pictures(slot, beside) if slot.cell.cell_type != "code" else {},
             outputs=result.public if shown else [],
             staff_outputs=result.outputs if shown and result.outputs != result.public else [],
@@ -98,6 +99,18 @@ def answer_fingerprint(assignment: Assignment, part: str, texts: Mapping[str, st
     """Ignore spacing, in which the notebook that Formgrader shows differs from the student's."""
     cells = assignment.answer_cells[part]
     return digest(["".join(texts.get(key, "").split()) for key in cells])
+
+
+def answer_likeness(written: Sequence[Passage], parts: Container[str]) -> dict[str, str]:
+    """Return a fingerprint of what a marker sees of each of the parts that was attempted."""
+    seen = defaultdict(list)
+    for passage in written:
+        if passage.is_attempt and passage.part in parts:
+            text = passage.source if passage.is_code else passage.source.split()
+            seen[passage.part].append(
+                (text, passage.pictures, passage.outputs, passage.staff_outputs)
+            )
+    return {part: digest(shown) for part, shown in seen.items()}
 
 
 def bases(

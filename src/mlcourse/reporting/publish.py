@@ -1,7 +1,7 @@
 """Write the feedback, the class report and the table, and tell which scores have changed."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -35,12 +35,16 @@ def publish(
     rows: list[Standing],
     rubrics: Mapping[str, Rubric],
     marking_url: str = "",
+    changed: Container[str] | None = None,
 ) -> None:
+    """Write the results. If it is known whose work has `changed`, other feedback is left alone."""
     folder, names = course.results(assignment.name), set()
     for row in rows:
         if row.card:
-            page = feedback_page(feedback_for(row, rubrics))
             names.add(name := feedback_file(row))
+            if changed is not None and row.card.receipt.owner not in changed:
+                continue
+            page = feedback_page(feedback_for(row, rubrics))
             write_tree(folder / "feedback", {name: page})
             _offer_to_exchange(course, assignment, row.card.receipt.owner, page)
     for path in folder.glob("feedback/*.html"):

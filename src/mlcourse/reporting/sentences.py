@@ -146,10 +146,14 @@ def problems(row: Standing) -> list[str]:
     return refusal(row.refusal) + list(map(sentence, row.problems))
 
 
+def accepted(row: Standing) -> list[str]:
+    return [f"accepted by {marker}: {sentence(note)}" for note, marker in row.accepted.items()]
+
+
 def summary(row: Standing, waiting: bool = True) -> str:
     """Return the row's `note`, with or without the answers that wait for a mark."""
     others = map(sentence, [*(row.waiting if waiting else []), *row.remarks])
-    return "; ".join(dict.fromkeys([*problems(row), *others]))
+    return "; ".join(dict.fromkeys([*problems(row), *others, *accepted(row)]))
 
 
 def for_student(row: Standing) -> list[str]:
