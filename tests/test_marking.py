@@ -189,6 +189,9 @@ def test_two_markers_mark_a_question_with_the_keyboard(course, browser):
         press(uma, "Enter")
         assert scores(course) == {"ann": 4, "ben": 4.5, "cy": 4.5, "di": 0}
         assert fits(uma)
+        uma.goto(url.partition("mark?")[0] + "report.html")
+        uma.locator("#progress").get_by_role("link", name="why").click()
+        expect(uma.locator("#count")).to_have_text("6 of 6")
 
     report = (course.results / "report.html").read_text()
     assert "why, Tia:" in report and "6 of 6" in report and ">14.5<" in report
@@ -207,8 +210,7 @@ def test_attention_is_a_queue_and_marks_survive_a_grade_at_the_same_moment(cours
     with server(course) as url, marker(browser, url, "Tia", "attention") as tia:
         expect(tia.locator("#work")).to_contain_text("defines no function of that name")
         expect(tia.locator("#work")).to_contain_text("def mean(")
-        tia.locator("[data-key]").first.fill("3")
-        press(tia, "Enter")
+        press(tia, "s", "3", "Enter")
         expect(tia.locator("#work")).to_contain_text("it holds no notebook")
         press(tia, "Enter")
         expect(tia.locator("#error")).to_contain_text("no score to accept")

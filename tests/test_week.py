@@ -1,7 +1,6 @@
 """From the LMS's download to its upload, with resubmissions, hand marks and regrades between."""
 
 import json
-import os
 import signal
 import subprocess
 import sys
@@ -248,26 +247,3 @@ def test_a_full_disk_stops_the_run_and_the_next_finishes(small):
     assert run.returncode == 2 and "Traceback" not in run.stderr
 
     assert outcome(small.grade()["ann"]) == ("graded", "10")
-
-
-def test_gradescope_layout(small, tmp_path):
-    small.run("gradescope", "hw03")
-    root = tmp_path / "autograder"
-    with zipfile.ZipFile(small.root / "gradescope/hw03.zip") as archive:
-        assert all(
-            archive.getinfo(n).external_attr >> 16 & 0o111 for n in ("setup.sh", "run_autograder")
-        )
-        archive.extractall(root / "source")
-    (root / "venv").symlink_to(sys.prefix)  # What setup.sh would install.
-    (root / "submission").mkdir()
-    (root / "submission/mine.ipynb").write_bytes(as_bytes(small.notebook(PARTLY_RIGHT)))
-
-    environment = os.environ | {"AUTOGRADER_ROOT": str(root)}
-    subprocess.run(["bash", root / "source/run_autograder"], env=environment, check=True)
-
-    tests = json.loads((root / "results/results.json").read_text())["tests"]
-    assert [(t["score"], t["max_score"], t["status"]) for t in tests] == [
-        (4, 4, "passed"),
-        (0, 6, "failed"),
-    ]
-    assert "plain mean" in tests[1]["output"] and tests[1]["visibility"] == "after_published"

@@ -167,11 +167,15 @@ def _is_entered() -> dict[Any, ColumnElement[bool]]:
 
 def read_points(gradebook: api.Gradebook, name: str) -> dict[str, float]:
     """Return what each cell is worth, as the gradebook has it."""
-    return {
-        cell_key(notebook.name, cell.name): cell.max_score
-        for notebook in gradebook.find_assignment(name).notebooks
-        for cell in [*notebook.grade_cells, *notebook.task_cells]
-    }
+    queries = (
+        select(api.Notebook.name, kind.name, kind.max_score)
+        .join_from(kind, api.Notebook, kind.notebook_id == api.Notebook.id)
+        .join(api.Assignment)
+        .where(api.Assignment.name == name)
+        for kind in (api.GradeCell, api.TaskCell)
+    )
+    rows = (row for query in queries for row in gradebook.db.execute(query))
+    return {cell_key(notebook, cell): points for notebook, cell, points in rows}
 
 
 def read_names(gradebook: api.Gradebook) -> dict[str, str]:

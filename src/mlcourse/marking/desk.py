@@ -79,7 +79,6 @@ class Desk:
         """
         with transaction(self.gradebook):
             stored = read_class(self.gradebook, self.name, owners)
-            self.gradebook.db.expire_all()
             if read_points(self.gradebook, self.name) != self.assignment.points:
                 raise Regraded
             cards = {owner: self._fresh(owner, stored.get(owner, Stored())) for owner in owners}

@@ -1,11 +1,10 @@
 """Serve the page through Jupyter Server, with its token and loopback default, and no kernels."""
 
 import logging
-import re
 import sys
 
 import msgspec
-from jupyter_server.base.handlers import APIHandler, AuthenticatedFileHandler, JupyterHandler
+from jupyter_server.base.handlers import APIHandler, JupyterHandler
 from jupyter_server.serverapp import ServerApp
 from tornado import web
 from tornado.ioloop import PeriodicCallback
@@ -32,6 +31,19 @@ class _PageHandler(JupyterHandler):
         self.finish(views.page(self.settings["conversation"].desk, self.xsrf_token.decode()))
 
 
+class _ResultsHandler(JupyterHandler):
+    @web.authenticated
+    def get(self, page: str) -> None:
+        desk = self.settings["conversation"].desk
+        folder = desk.course.results(desk.name)
+        pages = {
+            path.relative_to(folder).as_posix(): path for path in folder.glob("feedback/*.html")
+        }
+        if not (path := (pages | {REPORT: folder / REPORT}).get(page)) or not path.is_file():
+            raise web.HTTPError(404)
+        self.finish(path.read_bytes())
+
+
 class _MessageHandler(APIHandler):
     @web.authenticated
     def post(self) -> None:
@@ -44,10 +56,9 @@ class _MessageHandler(APIHandler):
 
 
 def serve(desk: Desk, port: int | None, browser: bool) -> None:
-    results = desk.course.results(desk.name)
     app = _Server(
         port=MARKING_PORT if port is None else port,
-        root_dir=str(results),
+        root_dir=str(desk.course.results(desk.name)),
         default_url="/mark",
         open_browser=browser,
         allow_root=True,
@@ -56,11 +67,10 @@ def serve(desk: Desk, port: int | None, browser: bool) -> None:
     )
     app.initialize(argv=[], find_extensions=False)
     app.web_app.settings["conversation"] = Conversation(desk)
-    pages = rf"({re.escape(REPORT)}|feedback/[^/]+\.html)"
     handlers = [
         (f"{app.base_url}mark", _PageHandler),
         (f"{app.base_url}message", _MessageHandler),
-        (f"{app.base_url}{pages}", AuthenticatedFileHandler, {"path": str(results)}),
+        (rf"{app.base_url}(.+\.html)", _ResultsHandler),
     ]
     app.web_app.add_handlers(".*$", handlers)
     publisher = ReportWriter(desk, url := f"{app.connection_url}mark")

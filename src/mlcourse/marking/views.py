@@ -12,7 +12,7 @@ from mlcourse.marking.queues import ATTENTION, Pile, answer_passages, progress, 
 from mlcourse.notes import Finding
 from mlcourse.reporting import sentences
 from mlcourse.reporting.feedback import feedback_file, full_title
-from mlcourse.reporting.markdown import render
+from mlcourse.reporting.markdown import render_line
 from mlcourse.reporting.templating import TEMPLATES
 
 PAGES = TEMPLATES.overlay(
@@ -41,7 +41,7 @@ def question_view(desk: Desk, key: str) -> dict[str, Any]:
     question = desk.assignment.questions[key]
     scheme = AUTHORS_ITEM.sub("", REGION_MARKER.sub("", question.scheme))
     rubric = [
-        {"id": item.id, "text": item.text, "html": render(item.text), "points": item.points}
+        {"id": item.id, "text": item.text, "html": render_line(item.text), "points": item.points}
         for item in desk.rubric(key).items
     ]
     html = PAGES.get_template("question.html").render(question=question, scheme=scheme)

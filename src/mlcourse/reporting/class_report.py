@@ -68,7 +68,7 @@ def class_report(assignment: Assignment, rows: list[Standing], marking_url: str 
         assignment=assignment,
         title=full_title(assignment),
         written=f"{datetime.now().astimezone():%Y-%m-%d %H:%M:%S %Z}",
-        marking=marking_url or f"http://127.0.0.1:{MARKING_PORT}/mark",
+        marking=marking_url or f"http://localhost:{MARKING_PORT}/mark",
         rows=rows,
         sections=sorted({row.person.section for row in rows if row.person} - {""}),
         reasons=sorted(reasons.items(), key=lambda item: len(item[1])),

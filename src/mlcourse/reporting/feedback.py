@@ -87,7 +87,7 @@ class Feedback:
 
 def full_title(assignment: Assignment) -> str:
     name, title = assignment.name, assignment.title
-    return title if name.lower() in title.lower() else f"{title} ({name})"
+    return title if name.lower() in title.lower().replace(" ", "") else f"{title} ({name})"
 
 
 def feedback_file(row: Standing) -> str:

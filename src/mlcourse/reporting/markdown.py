@@ -42,12 +42,13 @@ def render(text: str, pictures: Mapping[str, str] | None = None) -> Markup:
     """Return the text as HTML. `pictures` has a data URL for each picture that it may show."""
     if len(INLINE_PICTURE.sub("", text)) > LONGEST_TEXT:
         return Markup("<pre>{}</pre>").format(text)
-    return _rendered(text, tuple((pictures or {}).items()))
+    return Markup(CLEANER.clean(_parser().render(text, {"pictures": pictures or {}})))
 
 
 @functools.lru_cache(maxsize=256)  # Headings and rubric items recur on every page.
-def _rendered(text: str, pictures: tuple[tuple[str, str], ...]) -> Markup:
-    return Markup(CLEANER.clean(_parser().render(text, {"pictures": dict(pictures)})))
+def render_line(text: str) -> Markup:
+    """Return one line as HTML, in which "1. Title" is no list."""
+    return Markup(CLEANER.clean(_parser().renderInline(text, {"pictures": {}})))
 
 
 @functools.cache

@@ -6,7 +6,7 @@ import hashlib
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from mlcourse.reporting.markdown import render
+from mlcourse.reporting.markdown import render, render_line
 from mlcourse.reporting.sentences import counted, number
 
 
@@ -27,5 +27,6 @@ TEMPLATES.filters.update(
     number=functools.partial(number, digits=2),
     counted=counted,
     markdown=render,
+    line=render_line,
     script_hash=script_hash,
 )

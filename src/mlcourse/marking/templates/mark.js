@@ -158,8 +158,9 @@ async function attempt(action) {
 
 const step = (by) => act("Show", view.owners.length ? { step: by } : { owner: view.first ?? "" });
 const openQueue = (queue, owner = "") => act("Show", { queue, owner });
+const focusScore = (input) => (input.focus(), input.select());
 const SHORTCUTS = {
-  s: () => ($("score").focus(), $("score").select()),
+  s: () => focusScore(document.querySelector("#work > .cell-score input") ?? $("score")),
   c: () => $("comment").focus(),
   r: () => view.queue !== ATTENTION && editItem(),
   u: () => act("Undo"),
