@@ -22,7 +22,8 @@ c.Grading.disk_mb = 256
 c.Grading.output_kb = 500  # For one cell. More is dropped, and costs nothing.
 c.Grading.submission_mb = 200  # For one student's files, unzipped.
 
-# Cells tagged `figure` earn no points and take most of the time. True shows them in Formgrader.
+# Code that no test needs is skipped, and a figure is drawn only in a cell that a person marks.
+# True runs and draws everything, for Formgrader to show. See docs/engine.md.
 c.Grading.run_figures = False
 
 # More folders that students' code may read, such as a shared data set.
@@ -38,5 +39,6 @@ c.Grading.deadlines = {
     #     "timezone": "America/Chicago",
     #     "penalty_per_day": 10,  # Percent of the full score, for each day begun.
     #     "extensions": {"48211": "2027-02-08 23:59"},
+    #     "handed_in": {"48213": "2027-02-06 09:30"},  # A time that the download lacks.
     # },
 }

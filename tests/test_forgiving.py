@@ -232,8 +232,6 @@ def test_ungradable_work_gets_the_reason_and_no_score(course, student):
         ("misspelt", "defines no function of that name"),
         ("below_the_stub", "has code below raise NotImplementedError"),
         ("needs_a_module", "imports no_such"),
-        ("scratch_hangs", "ran out of time"),
-        ("scratch_hog", "too much memory"),
     ],
 )
 def test_note_says_what_was_repaired(course, student, words):

@@ -4,29 +4,64 @@ import ast
 import functools
 import re
 import warnings
-
-from IPython.core.inputtransformer2 import TransformerManager
+from collections.abc import Iterable
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
-_TRANSFORMER = TransformerManager()
 _TOP_LEVEL = re.compile(r"\n(?=[^\s#)\]}])(?!(?:else|elif|except|finally)\b)")
 MOST_PIECES, LONGEST_RUN = 500, 5  # These bound the work on a cell that is mostly errors.
-_WRAPPER = re.compile(r"\A\s*%%(time|timeit|capture|prun) *$", re.MULTILINE)  # Around plain code.
+_WRAPPER = re.compile(r"\A(\s*)%%(time|timeit|capture|prun) *$", re.MULTILINE)  # Around code.
+# Alone in a cell, these magics need no percent sign. Some of them are valid Python too.
+_BARE_MAGIC = re.compile(
+    r"\s*(cat|cd|conda|cp|env|load_ext|ls|matplotlib|mkdir|mv|pip|pwd|pylab|reset|rm|run|time"
+    r"|timeit|who|whos)( +[^ =(\[,].*)?\s*"
+)
 
 
 @functools.lru_cache(maxsize=1024)
-def _parse(source: str) -> tuple[str, ast.Module | None]:
+def _translate(source: str) -> tuple[str, ast.Module | None]:
     """Return the cell as plain Python, and its tree unless it has a syntax error."""
-    source = _WRAPPER.sub("", source)
     with warnings.catch_warnings(action="ignore"):
         try:
+            if (bare := _BARE_MAGIC.fullmatch(source)) and "=" not in (bare[2] or "")[:4]:
+                source = "%" + source.strip()
             try:
                 return source, ast.parse(source)
-            except SyntaxError:  # Magics are rare, and looking for them is slow.
-                python = _TRANSFORMER.transform_cell(source)
+            except SyntaxError:  # Magics are rare, and IPython is slow to load and to find them.
+                from IPython.core.inputtransformer2 import TransformerManager
+
+                python = TransformerManager().transform_cell(source)
                 return python, ast.parse(python)
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             return source, None
+
+
+def _parse(source: str) -> tuple[str, ast.Module | None]:
+    return _translate(unwrapped(source))
+
+
+def unwrapped(source: str) -> str:
+    """Return the cell with a blank line for a first line such as `%%time`."""
+    return _WRAPPER.sub(r"\1", source)
+
+
+def parse_as_run(source: str) -> ast.Module | None:
+    """Return the tree that IPython runs, in which a cell under `%%time` is a single call."""
+    return _translate(source)[1]
+
+
+@functools.lru_cache(maxsize=1024)
+def numbered_statements(source: str) -> tuple[str, ...]:
+    """Return the text of each statement of `parse_as_run`. A broken cell counts as one."""
+    python, tree = _translate(source)
+    if tree is None:
+        return (source,)
+    lines = python.encode(errors="replace").splitlines(keepends=True)
+    texts = []
+    for node in tree.body:
+        own = lines[node.lineno - 1 : node.end_lineno]
+        own[-1] = own[-1][: node.end_col_offset]
+        texts.append(b"".join(own)[node.col_offset :].decode(errors="replace"))
+    return tuple(texts)
 
 
 def parse(source: str) -> ast.Module | None:
@@ -79,8 +114,13 @@ def is_stub(source: str) -> bool:
 
 def bound_names(source: str) -> set[str]:
     """Return the global names that the cell assigns, defines or imports."""
+    return names_bound_by([tree] if (tree := parse(source)) else [])
+
+
+def names_bound_by(nodes: Iterable[ast.AST]) -> set[str]:
+    """Return the names that the code binds in its own scope."""
     names: set[str] = set()
-    pending: list[ast.AST] = [tree] if (tree := parse(source)) else []
+    pending = list(nodes)
     while pending:
         node = pending.pop()
         if isinstance(node, Definition):
@@ -89,9 +129,15 @@ def bound_names(source: str) -> set[str]:
             names.add(node.asname or node.name.partition(".")[0])
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             names.add(node.id)
-        elif not isinstance(node, ast.comprehension):
+        elif not isinstance(node, ast.comprehension | ast.Lambda):
             pending += ast.iter_child_nodes(node)
     return names
+
+
+@functools.lru_cache(maxsize=1024)
+def words(source: str) -> frozenset[str]:
+    """Return all that could be a name, in code, strings and comments alike."""
+    return frozenset(re.findall(r"\w+", source))
 
 
 def imported_modules(source: str) -> list[str]:

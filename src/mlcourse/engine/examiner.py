@@ -1,95 +1,110 @@
-"""Run a notebook's test cells outside the sandbox, against proxies of the student's functions."""
+"""Run a notebook's test cells outside the sandbox, against proxies of the student's answers.
+
+All visible tests run first, and only then the hidden ones.
+"""
 
 import copy
 from dataclasses import replace
+from typing import Any
 
-from mlcourse.checker.calling import Namespace
+from mlcourse.engine import secrecy
 from mlcourse.engine.job import EngineFault, Failure, Output, Result, error_output
-from mlcourse.engine.orders import Statement, Step
-from mlcourse.engine.outputs import credit_in, extend, failure_in, outline
+from mlcourse.engine.mishaps import failure_of
+from mlcourse.engine.modules import given_modules
+from mlcourse.engine.orders import Order, Role, Script, Step
+from mlcourse.engine.outputs import extend
 from mlcourse.engine.proxy import Answers
-from mlcourse.engine.shell import Shell
+from mlcourse.engine.shell import Ending, Shell, run_to_end
+from mlcourse.engine.skipping.plan import needed_outside
 from mlcourse.engine.student import State, Student
+from mlcourse.engine.trace import Trace
 
 END = "end"  # The state after the last cell. The others go by the number of their test's step.
 ROOM = 20_000
 
 
 class Examiner:
-    def __init__(self, student: Student, seen_hidden: bool) -> None:
-        self.student, self.seen_hidden = student, seen_hidden
-        self.shell = Shell.instance()
-        self.answers = Answers(student, student.job.answers)
+    def __init__(self, student: Student, script: Script) -> None:
+        self._student, self._steps = student, script.steps
+        self._shell = Shell.instance()
+        self._answers = Answers(student, script.answers)
 
-    def examine(self, steps: list[Step]) -> dict[int, Result]:
-        pristine = dict(self.shell.user_ns)
+    def examine(self) -> dict[int, Trace]:
+        pristine = dict(self._shell.user_ns)
         try:
-            return self._examine(steps)
+            return self._examine()
         finally:
-            self.shell.adopt(pristine)
+            self._shell.adopt(pristine)
+            self._shell.explainer.forget()
 
-    def _examine(self, steps: list[Step]) -> dict[int, Result]:
-        results, variables = {}, {}
-        for number, step in enumerate(steps):
-            if step.kind == "given":
-                self._execute(step.statements, step)
-            elif step.kind == "test":
-                results[number] = self._test(number, step, hidden=False)
-                variables[number] = dict(self.shell.user_ns)
-        earlier: Namespace = {}  # A hidden test may use what the one before it defined.
-        for number, result in results.items():
-            if not result.failure and any(s.hidden for s in steps[number].statements):
-                self.shell.adopt(earlier | variables[number])
-                rest = self._test(number, steps[number], hidden=True)
-                earlier = dict(self.shell.user_ns)
-                results[number] = replace(
-                    rest,
-                    outputs=result.outputs + rest.outputs,
-                    public=result.public + rest.public,
-                    failed_hidden=bool(rest.failure),
+    def _examine(self) -> dict[int, Trace]:
+        traces, variables = {}, {}
+        for number, (step, chosen) in enumerate(
+            zip(self._steps, needed_outside(self._steps, given_modules()), strict=True)
+        ):
+            if step.role is Role.OUTSIDE_TEST:
+                visible = frozenset(at for at in step.statements if not step.hides(at))
+                traces[number] = self._test(number, step, visible)
+                variables[number] = dict(self._shell.user_ns)
+            elif chosen:
+                self._obey(Order(step.source, chosen, step.optional))
+        earlier: dict[str, Any] = {}  # A hidden test may use what the one before it defined.
+        for number, trace in traces.items():
+            step, first = self._steps[number], trace.result
+            if not first.failure and step.hidden_from is not None:
+                self._student.seen_hidden = True
+                self._shell.adopt(earlier | variables[number])
+                rest = self._test(number, step, frozenset(range(step.hidden_from, step.size)))
+                earlier = dict(self._shell.user_ns)
+                whole = replace(
+                    rest.result,
+                    outputs=first.outputs + rest.result.outputs,
+                    public=first.public + rest.result.public,
+                    obstacles=tuple(dict.fromkeys(first.obstacles + rest.result.obstacles)),
                 )
-        return results
+                traces[number] = replace(rest, result=whole)
+        return traces
 
-    def _test(self, number: int, step: Step, hidden: bool) -> Result:
+    def _test(self, number: int, step: Step, chosen: frozenset[int]) -> Trace:
         """Test the answers as they stood at the test's cell, and failing that, at the end."""
-        self.seen_hidden |= hidden
-        statements = [statement for statement in step.statements if statement.hidden == hidden]
-        result = self._test_state(number, statements, step)
-        text = "".join(statement.source for statement in step.statements)
-        if result.failure and self.answers.could_differ(text, number, END):
-            again = self._test_state(END, statements, step)
-            return result if again.failure else again
-        return result
+        trace = self._test_state(number, step, chosen)
+        if trace.result.failure and self._answers.could_differ(step.source, number, END):
+            again = self._test_state(END, step, chosen)
+            return trace if again.result.failure else again
+        return trace
 
-    def _test_state(self, state: State, statements: list[Statement], step: Step) -> Result:
-        self.answers.bind(self.shell.user_ns, state)
-        self.student.take_obstacles()
-        result = self._execute(statements, step)
-        if result.failure and self.answers.limit:
-            result = replace(result, failure=Failure.STOPPED, limit=self.answers.limit)
-        return replace(result, obstacles=self.student.take_obstacles())
+    def _test_state(self, state: State, step: Step, chosen: frozenset[int]) -> Trace:
+        self._answers.bind(self._shell.user_ns, state)
+        self._student.take_obstacles()
+        ending, outputs = self._obey(Order(step.source, chosen, explains=True))
+        tainted, obstacles = self._student.seen_hidden, self._student.take_obstacles()
+        public = [] if tainted else copy.deepcopy(outputs)
+        if not ending.errors:
+            credit = ending.credits[0] if ending.credits else None
+            return Trace(Result(outputs, public, credit=credit, obstacles=obstacles), None, tainted)
 
-    def _execute(self, statements: list[Statement], step: Step) -> Result:
-        error = None
-        with self.shell.capturing(ROOM) as outputs:
-            for statement in statements:
-                if error := self.shell.execute(statement.source, statement is step.statements[-1]):
-                    break
+        (at, error), limit = ending.errors[0], self._answers.limit
         if type(error).__name__ == "CheckerFault":
             raise EngineFault(" ".join(str(error).split()))
-        shown: list[Output] = []
-        extend(shown, outputs, ROOM)
-        public = [] if self.seen_hidden else copy.deepcopy(shown)
-        if self.seen_hidden and error:
-            # For a hidden case, the checker writes a message that holds nothing of the student's.
-            text = getattr(error, "outline", "")
-            public = [error_output("Failed", text) if text else outline(statement, "")]
-        mistake = getattr(error, "cause", "")
-        return Result(
-            shown,
+        # For a hidden case, the checker writes a message that holds nothing of the student's.
+        text = getattr(error, "outline", "")
+        if tainted:
+            public = [error_output("Failed", text) if text else secrecy.outline(step, at, limit)]
+        result = Result(
+            outputs,
             public,
-            Failure.UNDEFINED if mistake == "not defined" else failure_in(shown),
-            mistake=mistake,
-            advice=getattr(error, "advice", ""),
-            credit=credit_in(shown),
+            Failure.STOPPED if limit else failure_of(error),
+            step.hides(at),
+            limit,
+            mistake=getattr(error, "cause", "") if text or not tainted else "",
+            advice=getattr(error, "advice", "") if text or not tainted else "",
+            obstacles=obstacles,
         )
+        return Trace(result, at, tainted)
+
+    def _obey(self, order: Order) -> tuple[Ending, list[Output]]:
+        self._shell.recorder.room = ROOM
+        ending = run_to_end(self._shell.obey(order, history=False))
+        outputs: list[Output] = []
+        extend(outputs, self._shell.recorder.take(), ROOM + 100)
+        return ending, outputs

@@ -1,4 +1,4 @@
-"""Import an assignment's libraries once, then fork a judge or a kernel for each connection.
+"""Import each library once, then fork a judge, a kernel or a probe for each connection.
 
 Every student's process is a copy of this one. So it starts with a bare environment, and never
 reads a test or a submission. It ends, with all its descendants, when its standard input closes.
@@ -6,71 +6,114 @@ reads a test or a submission. It ends, with all its descendants, when its standa
 
 import gc
 import importlib
-import multiprocessing
 import os
+import select
 import shutil
+import signal
+import socket
 import sys
-import threading
+import traceback
 from contextlib import suppress
-from multiprocessing.connection import Connection, Listener
-from multiprocessing.util import get_temp_dir
+from multiprocessing.connection import Connection
 from pathlib import Path
 
 import psutil
 
 from mlcourse import sandbox
 from mlcourse.engine import judge, kernel
-from mlcourse.engine.shell import Shell
-from mlcourse.engine.watchdog import kill_group
+from mlcourse.engine.connect import SOCKET, Service
+from mlcourse.engine.orders import Order
+from mlcourse.engine.shell import Shell, run_to_end
+from mlcourse.engine.watchdog import signal_group
+from mlcourse.sandbox import probe
+from mlcourse.sandbox.rules import Way
 
-# Only Linux forks safely after these libraries have loaded. Elsewhere each child imports them.
-START_METHOD = os.environ.get("MLCOURSE_START", "fork" if sys.platform == "linux" else "spawn")
+# Much is imported only when first used, which would otherwise be once for each student.
+FIRST_USES = {
+    "numpy": "import numpy.fft, numpy.linalg, numpy.ma, numpy.polynomial, numpy.random",
+    "matplotlib.pyplot": "import matplotlib.pyplot as plt; plt.subplots(); plt.close()",
+}
 
 
-def main(folder: str, modules: list[str]) -> None:
-    listener = Listener(backlog=64)
-    threading.Thread(target=_end_with_parent, args=[folder], daemon=True).start()
-    print(listener.address, flush=True)
+def main(folder: Path, way: Way) -> None:
+    listener = socket.socket(socket.AF_UNIX)
+    listener.bind(str(folder / SOCKET))
+    listener.listen(socket.SOMAXCONN)
+    print("listening", flush=True)
     with Path(os.devnull).open("w") as nowhere:
         os.dup2(nowhere.fileno(), 1)
-    if START_METHOD == "fork":
-        _warm_up(modules)
-    while True:
-        with listener.accept() as connection, suppress(EOFError):
-            arguments = (connection.recv_bytes(), connection, listener.address)
-            context = multiprocessing.get_context(START_METHOD)
-            context.Process(target=_serve, args=arguments).start()  # type: ignore[attr-defined]
+    sandbox.load(way)
+    run_to_end(Shell.start().obey(Order("pass", frozenset([0])), history=False))
+    loaded: set[str] = set()
+    _load(["numpy"], loaded)
+    while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
+        with Connection(listener.accept()[0].detach()) as connection, suppress(EOFError):
+            service, *modules = connection.recv_bytes().decode().split()
+            _load(modules, loaded)
+            if not os.fork():
+                listener.close()
+                _serve(Service(service), connection)
+        with suppress(ChildProcessError):
+            while os.waitpid(-1, os.WNOHANG)[0]:
+                pass
+    _end_descendants()
+    shutil.rmtree(folder, ignore_errors=True)
+    os._exit(0)  # Unloading the libraries takes a third of a second.
 
 
-def _warm_up(modules: list[str]) -> None:
-    with Shell.start().capturing(0):
-        Shell.instance().execute("0", last=True)
-        sandbox.obstacle()
-        for module in ["mlcourse.engine.figures", *modules]:
+def _load(modules: list[str], loaded: set[str]) -> None:
+    for module in modules:
+        if module not in loaded:
+            loaded.add(module)
             with suppress(Exception):  # It is no module, or the cell that needs it will say why.
                 importlib.import_module(module)
+                exec(FIRST_USES.get(module, ""), {})
     gc.freeze()  # Or each child's collector would touch, and so copy, every page.
 
 
-def _serve(role: bytes, connection: Connection, address: str) -> None:
-    Shell.start()
-    importlib.import_module("mlcourse.engine.figures")  # The sandbox hides this package.
-    if role == b"judge":
-        judge.serve(connection, address)
+def _serve(service: Service, connection: Connection) -> None:
+    """Do a child's work, and never return."""
+    complaints = os.dup(2) if service is Service.JUDGE else None
+    try:
+        nowhere = os.open(os.devnull, os.O_RDWR)
+        for standard in range(3):
+            os.dup2(nowhere, standard)
+        os.close(nowhere)
+        if service is Service.JUDGE:
+            judge.serve(connection)
+        elif service is Service.KERNEL:
+            os.closerange(3, connection.fileno())
+            os.closerange(connection.fileno() + 1, 1024)
+            kernel.serve(connection)
+        else:
+            _probe(connection)
+    except Exception:
+        if complaints:
+            os.write(complaints, traceback.format_exc().encode())
+    finally:
+        os._exit(0)
+
+
+def _probe(connection: Connection) -> None:
+    rules, folder, targets = connection.recv()
+    os.chdir(folder)
+    try:
+        sandbox.confine(rules, folder)
+    except Exception as error:
+        connection.send(f"it did not start ({error!r})")
     else:
-        kernel.serve(connection)
+        connection.send(" and ".join(f"it could {deed}" for deed in probe.breaches(targets)))
 
 
-def _end_with_parent(folder: str) -> None:
-    os.read(0, 1)
+def _end_descendants() -> None:
     for child in psutil.Process().children(recursive=True):
-        kill_group(child.pid)
+        signal_group(child.pid, signal.SIGKILL)
         with suppress(psutil.Error):
             child.kill()
-    shutil.rmtree(get_temp_dir(), ignore_errors=True)  # It holds the listener's socket.
-    shutil.rmtree(folder, ignore_errors=True)
-    os._exit(0)
+    with suppress(ChildProcessError):
+        while True:
+            os.wait()
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], sys.argv[2:])
+    main(Path(sys.argv[1]), Way(sys.argv[2]))

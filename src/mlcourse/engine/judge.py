@@ -1,126 +1,89 @@
-"""The trusted process that runs one student's job at a time, and reaches the verdicts.
+"""The trusted process that takes one student's job at a time, and returns its results.
 
-It sends the notebook's cells to the sandbox in order. Then it runs the test cells itself, with
-the student's functions as proxies: all visible tests first, and only then the hidden ones. What
-the student's process says after it has seen anything hidden is never public.
+A job is run once with only the statements that its tests need. It is run again with more of them
+if what happened casts doubt on that choice, and once more without its hidden tests if that is the
+only safe source of a message for the student.
 """
 
-import copy
 import os
-import re
 import sys
-import tempfile
 from contextlib import closing, suppress
 from multiprocessing.connection import Connection
-from pathlib import Path
 
-from mlcourse.engine.examiner import END, Examiner
-from mlcourse.engine.job import EngineFault, Output, Result, error_output
-from mlcourse.engine.orders import Job, Statement, Step
-from mlcourse.engine.outputs import credit_in, extend, failure_in, outline
-from mlcourse.engine.student import Stopped, Student, fill_scratch
+from mlcourse.engine import secrecy
+from mlcourse.engine.execution import Execution, Stops
+from mlcourse.engine.job import EngineFault, Result
+from mlcourse.engine.modules import given_modules, modules_among
+from mlcourse.engine.orders import Job, Script
+from mlcourse.engine.scratch import Scratch
+from mlcourse.engine.shell import Shell
+from mlcourse.engine.skipping.plan import Plan, Planner
+from mlcourse.engine.student import Student
+from mlcourse.engine.trace import Trace, by_cell
 
-CELLS_OF_OUTPUT = 20  # A notebook may show as much as this many full cells.
-HARMLESS = re.compile(r"def |import |from ")  # Statements after which limits need no extra look.
 
-
-def serve(connection: Connection, host: str) -> None:
-    with suppress(EOFError, OSError):  # The run has ended.
+def serve(connection: Connection) -> None:
+    Shell.instance().record()
+    with suppress(EOFError, OSError):  # The engine has closed.
         while True:
             job = connection.recv()
             try:
-                reply: list[list[Result]] | EngineFault = _run_job(job, host)
+                if (own := str(job.setup.folder / "judge")) not in sys.path:
+                    sys.path.insert(0, own)
+                os.chdir(own)
+                reply: object = _results(job, given_modules() | modules_among(job.files))
             except Exception as error:
                 reply = error if isinstance(error, EngineFault) else EngineFault(repr(error))
             connection.send(reply)
 
 
-def _run_job(job: Job, host: str) -> list[list[Result]]:
-    if (own := str(job.folder / "judge")) not in sys.path:
-        sys.path.insert(0, own)
-    os.chdir(own)
-    results, seen_hidden = [], False  # The scratch folder could carry it to the next notebook.
-    with tempfile.TemporaryDirectory(dir=job.folder, ignore_cleanup_errors=True) as folder:
-        fill_scratch(job, Path(folder))
-        for steps in job.notebooks:
-            with closing(Student(host, job, Path(folder))) as student:
-                results.append(_Notebook(student, seen_hidden).run(steps))
-                seen_hidden |= any(s.hidden for step in steps for s in step.statements)
+def _results(job: Job, modules: dict[str, str]) -> list[dict[int, Result]]:
+    last = job.scripts[-1] if job.scripts else None
+    planners = [Planner(script, modules, script is last) for script in job.scripts]
+    plans = [p.everything() if job.setup.run_everything else p.needed() for p in planners]
+    while True:
+        stops: list[Stops] = [{} for _ in job.scripts]
+        traces = _run(job, job.scripts, plans, stops)
+        wider = [
+            planner.reconsider(plan, [trace.result for trace in own])
+            for planner, plan, own in zip(planners, plans, traces, strict=True)
+        ]
+        if wider == plans:
+            break
+        plans = wider
+
+    wanted = [secrecy.unexplained(s, own) for s, own in zip(job.scripts, traces, strict=True)]
+    if any(wanted):
+        scripts = [secrecy.without_hidden(script) for script in job.scripts]
+        plans = [
+            Planner(script, modules, not any(wanted[n + 1 :])).repeat(wanted[n], traces[n])
+            for n, script in enumerate(scripts)
+        ]
+        known = [secrecy.visible_stops(s, own) for s, own in zip(job.scripts, stops, strict=True)]
+        for own, again, numbers in zip(
+            traces, _run(job, scripts, plans, known), wanted, strict=True
+        ):
+            for number in numbers:
+                own[number] = secrecy.explained(own[number], again[number])
+    return [by_cell(script, own) for script, own in zip(job.scripts, traces, strict=True)]
+
+
+def _run(
+    job: Job, scripts: list[Script], plans: list[Plan], stops: list[Stops]
+) -> list[list[Trace]]:
+    """Run the notebooks in a new scratch folder, which may carry a secret from one to the next."""
+    traces: list[list[Trace]] = []
+    seen_hidden = False
+    with closing(Scratch(job)) as scratch:
+        for script, plan, known in zip(scripts, plans, stops, strict=True):
+            modules = [module for module in job.setup.modules if module in plan.imports]
+            with closing(Student(job.setup, script, scratch, modules, not traces)) as student:
+                student.seen_hidden = seen_hidden
+                traces.append(Execution(student, script, plan, known).to_end())
+                seen_hidden = student.seen_hidden
                 if student.fault:
                     raise EngineFault(student.fault)
                 if student.out_of_time:
-                    limit = job.limits.total_seconds
+                    limit = job.setup.limits.total_seconds
                     raise EngineFault(f"the notebook needs more than {limit:g} s in all")
-    return results
-
-
-class _Notebook:
-    def __init__(self, student: Student, seen_hidden: bool) -> None:
-        self.student = student
-        self.cell_room = student.job.limits.output_kb * 1000
-        self.room = CELLS_OF_OUTPUT * self.cell_room
-        self.seen_hidden = seen_hidden
-        self.too_early: list[Statement] = []  # Failed for want of a name that may come later.
-
-    def run(self, steps: list[Step]) -> list[Result]:
-        results = {}
-        for number, step in enumerate(steps):
-            if step.kind == "test":
-                with suppress(Stopped):
-                    self.student.ask("save", number)
-            else:
-                results[number] = self._run_in_sandbox(step)
-        if len(results) < len(steps):
-            self._save_final_state()
-            results |= Examiner(self.student, self.seen_hidden).examine(steps)
-        return [results[number] for number in range(len(steps))]
-
-    def _run_in_sandbox(self, step: Step) -> Result:
-        outputs: list[Output] = []
-        public: list[Output] = []
-        room, limit, failed_hidden = min(self.cell_room, self.room), None, False
-        self.room -= room
-        for statement in step.statements:
-            self.seen_hidden |= statement.hidden
-            known = len(outputs)
-            try:
-                reply = self.student.ask(
-                    "run",
-                    statement.source,
-                    statement is step.statements[-1],
-                    step.kind == "student",
-                    inspect=not HARMLESS.match(statement.source),
-                )
-            except Stopped as stop:
-                limit = stop.limit
-                reply = [error_output("Stopped", f"Stopped: your code {stop}")]
-            room = extend(outputs, reply, room)
-            failed = failure_in(outputs[known:])
-            if not self.seen_hidden:
-                public = copy.deepcopy(outputs)
-            elif failed:
-                public.append(outline(statement, outputs[-1]["ename"]))
-            if failed and not statement.optional:
-                failed_hidden = statement.hidden
-                break
-            if failed and outputs[-1]["ename"] == "NameError":
-                self.too_early.append(statement)
-        self.room += max(room, 0)
-        return Result(
-            outputs,
-            public,
-            failure_in(outputs),
-            failed_hidden,
-            limit,
-            credit=credit_in(outputs),
-            obstacles=self.student.take_obstacles(),
-        )
-
-    def _save_final_state(self) -> None:
-        """Keep the variables as they might be for a student who ran the cells in another order."""
-        retries: list[tuple] = [
-            ("run", statement.source, False, True) for statement in self.too_early
-        ]
-        for request in [("tidy",), *retries, ("tidy",), ("save", END)]:
-            with suppress(Stopped):
-                self.student.ask(*request)
+    return traces

@@ -4,7 +4,11 @@ Requests arrive pickled, because they come from the judge. Replies leave as JSON
 student's code has run, nothing from this process can be trusted.
 """
 
+import asyncio
 import builtins
+import copy
+import getpass
+import inspect
 import io
 import json
 import os
@@ -12,116 +16,162 @@ import random
 import sys
 import tempfile
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import numpy as np
+from IPython.core.error import StdinNotImplementedError
 
 from mlcourse import sandbox
-from mlcourse.checker.calling import Namespace
 from mlcourse.engine.calls import Calls
-from mlcourse.engine.shell import Shell
+from mlcourse.engine.lookout import Lookout, Sighting
+from mlcourse.engine.mishaps import failure_of
+from mlcourse.engine.orders import Order, Setup
+from mlcourse.engine.recorder import RecordingStream
+from mlcourse.engine.scratch import HOME, WORK
+from mlcourse.engine.shell import Shell, run_to_end
+from mlcourse.engine.workers import allow_workers
 
-OUT_OF_MEMORY = "out of memory"
+Variables = dict[str, Any]
+PRINTED_IN_CALL = 2000  # Characters.
+_dumps = json.JSONEncoder().encode  # A student may define or patch `json.dumps`.
 
 
 def serve(connection: Connection) -> None:
-    limits, scratch = connection.recv()
-    os.chdir(scratch)
-    os.environ.update(HOME=str(scratch), TMPDIR=str(scratch))
+    setup, scratch = connection.recv()
+    os.chdir(scratch / WORK)
+    os.environ.update(HOME=str(scratch / HOME), TMPDIR=str(scratch / HOME), PWD=str(Path.cwd()))
+    os.environ["IPYTHONDIR"] = str(scratch / HOME / ".ipython")
     tempfile.tempdir = None
-    sys.path.insert(0, str(scratch))
+    sys.path[:0] = [str(scratch / WORK), ""]
+    try:
+        pid = sandbox.confine(setup.rules, scratch)
+    except Exception as error:
+        connection.send_bytes(_dumps(repr(error)).encode())
+        return
+    allow_workers(setup.limits.processes)
+    kernel = Kernel(connection, setup, scratch)
     random.seed(0)  # An answer that forgets its seed still gets the same grade every time.
     np.random.seed(0)
-    builtins.input = lambda prompt="": ""
-    if sys.platform == "linux":
-        os.closerange(3, connection.fileno())
-        os.closerange(connection.fileno() + 1, 1024)
-    try:
-        sandbox.confine(limits, scratch)
-    except Exception as error:
-        connection.send_bytes(json.dumps(repr(error)).encode())
-        return
-    with Path(os.devnull).open("r+") as nowhere:
-        for standard in range(3):
-            os.dup2(nowhere.fileno(), standard)
-    kernel, pid = Kernel(scratch, limits.output_kb * 1000), os.getpid()
-    connection.send_bytes(json.dumps(pid).encode())
-    while True:
-        method, arguments = connection.recv()
-        try:
-            reply = json.dumps([getattr(kernel, method)(*arguments), kernel.missing])
-            kernel.missing = []
-        except MemoryError:
-            reply = json.dumps([OUT_OF_MEMORY, []])
-        if os.getpid() != pid:  # The student's code forked, and this is the copy.
-            os._exit(0)
-        connection.send_bytes(reply.encode())
+    connection.send_bytes(_dumps(pid).encode())
+    run_to_end(kernel.answer_requests())
 
 
 class Kernel:
-    def __init__(self, scratch: Path, room: int) -> None:
-        self.scratch, self.room = scratch, room
+    def __init__(self, connection: Connection, setup: Setup, scratch: Path) -> None:
+        self._connection, self._pid, self._work = connection, os.getpid(), scratch / WORK
+        self._room = setup.limits.output_kb * 1000
         self.shell = Shell.instance()
-        self.variables = self.shell.user_ns
-        self.saved: dict[Any, Namespace] = {}
-        self.tools: Namespace = {}  # The latest function or module that each name has meant.
-        self.missing: list[str] = []
-        self.calls = Calls(self)
+        self.shell.record()
+        self.shell.recorder.catch_descriptors()
+        self.variables: Variables = self.shell.user_ns
+        self.saved: dict[Any, Variables] = {}
+        self._tools: Variables = {}  # The latest function or module that each name has meant.
+        own = [str(scratch), *setup.rules.view.readable]
+        self._lookout = Lookout(own, self.shell.history_manager.input_hist_raw)
+        self._lookout.watch()
+        self._calls = Calls(self)
+        builtins.input = getpass.getpass = self._ask_nobody
 
-    def run(self, source: str, last: bool, students: bool) -> list:
-        with self.shell.capturing(self.room) as outputs:  # noqa: SIM117
-            with self._contained() if students else nullcontext():
-                error = self.shell.execute(source, last)
-        if isinstance(error, MemoryError):
-            raise error  # Whatever it filled is still full, so the judge starts afresh.
-        if error:
+    async def answer_requests(self) -> None:
+        while True:
+            await asyncio.sleep(0)  # The tasks that cells have started get a turn.
+            method, arguments = self._connection.recv()
+            try:
+                reply = getattr(self, method)(*arguments)
+                self._send(reply=await reply if inspect.iscoroutine(reply) else reply)
+            except MemoryError:  # Whatever it filled is still full, so the judge starts afresh.
+                self._send(out_of_memory=True)
+
+    def _send(self, **message: Any) -> None:
+        if os.getpid() != self._pid:  # The student's code forked, and this is the copy.
+            os._exit(0)
+        self._connection.send_bytes(_dumps(message | {"seen": self._lookout.take()}).encode())
+
+    def _ask_nobody(self, prompt: object = "", stream: object = None) -> str:
+        self._lookout.note(Sighting.KEYBOARD)
+        raise StdinNotImplementedError("input() was called, but nobody is there to type")
+
+    async def run_cell(self, order: Order) -> dict:
+        self.shell.recorder.room = self._room
+        ending = await self.shell.obey(order, self._between_statements)
+        self._look_back()
+        for _, error in ending.errors:
             self.note_error(error)
-        self.tools |= {name: value for name, value in self.variables.items() if _is_tool(value)}
-        return outputs
+        return {
+            "outputs": self.shell.recorder.take(),
+            "failures": [(number, failure_of(error).name) for number, error in ending.errors],
+            "credit": ending.credits[0] if ending.credits else None,
+        }
 
-    @contextmanager
-    def _contained(self) -> Iterator[None]:
-        """Undo settings that would trip up later cells: errors for warnings, a foreign folder."""
-        with warnings.catch_warnings(), np.errstate():
-            yield
-        if not Path.cwd().is_relative_to(self.scratch):
-            os.chdir(self.scratch)
+    def _between_statements(self, starting: int) -> None:
+        """Wait while the judge checks the limits, so that it knows which statement passed one."""
+        try:
+            self._look_back()
+        except MemoryError:
+            self._send(out_of_memory=True)
+        self._send(starting=starting)
+        self._connection.recv_bytes()
 
-    def save(self, key: Any) -> None:
-        self.saved[key] = dict(self.variables)
+    def _look_back(self) -> None:
+        if any(isinstance(error, MemoryError) for _, error in self.shell.ending.errors):
+            raise MemoryError
+        self._tools |= {name: value for name, value in self.variables.items() if _is_tool(value)}
 
-    def restore(self, key: Any) -> None:
-        self.shell.adopt(self.saved[key])
+    def pass_over(self, source: str) -> None:
+        self.shell.pass_over(source)
 
-    def tidy(self) -> None:
-        """Give back their meaning to the functions and modules whose names now hold data."""
-        for name, value in [*vars(builtins).items(), *self.tools.items()]:
-            if _is_tool(value) and name[0] != "_" and not _is_tool(self.variables.get(name, value)):
-                self.variables[name] = self.tools.get(name, value)
-        self.variables.update(self.tools | self.variables)
+    def save_variables(self, state: Any, answers: Iterable[str]) -> None:
+        """Answers that are data are copied, as a later cell may change them in place."""
+        self.saved[state] = saved = dict(self.variables)
+        for name in answers:
+            if name in saved and not _is_tool(saved[name]):
+                with suppress(Exception):  # Such as an open file, which stays as it is.
+                    saved[name] = copy.deepcopy(saved[name])
+
+    def restore_variables(self, state: Any) -> None:
+        self.shell.adopt(self.saved[state])
+
+    def restore_shadowed_names(self) -> None:
+        """Undo assignments such as `np = 3`."""
+        for name, value in [*vars(builtins).items(), *self._tools.items()]:
+            shadowed = not _is_tool(self.variables.get(name, value))
+            if _is_tool(value) and name[0] != "_" and shadowed:
+                self.variables[name] = self._tools.get(name, value)
+        self.variables.update(self._tools | self.variables)
+
+    def return_to_own_folder(self) -> None:
+        if not Path.cwd().is_relative_to(self._work):
+            os.chdir(self._work)
 
     def reach(self, operation: str, *arguments: Any) -> Any:
-        return getattr(self.calls, operation)(*arguments)
+        return getattr(self._calls, operation)(*arguments)
 
     @contextmanager
     def calling(self) -> Iterator[io.StringIO]:
         """Surround a call of an answer. Once it is over, the stream holds what was printed."""
-        printed = io.StringIO()
-        with self.shell.capturing(2000) as outputs, self._contained():
+        printed, recorder = io.StringIO(), self.shell.recorder
+        self.shell.order, recorder.room = Order("", frozenset()), PRINTED_IN_CALL
+        stream: Any = RecordingStream("stdout", recorder)
+        with (
+            redirect_stdout(stream),
+            redirect_stderr(stream),
+            warnings.catch_warnings(),
+            np.errstate(),
+        ):
             yield printed
-            self.shell.room = 0
-            self.shell.show_figures()
-        printed.writelines(output.get("text", "") for output in outputs)
+        if pyplot := sys.modules.get("matplotlib.pyplot"):
+            pyplot.close("all")
+        self.return_to_own_folder()
+        printed.writelines(output.get("text", "") for output in recorder.take())
 
     def note_error(self, error: BaseException) -> None:
         """Keep for the judge what an error says about this machine, such as a missing module."""
-        if isinstance(error, ModuleNotFoundError) and error.name:
-            self.missing.append(error.name)
+        self._lookout.note_error(error)
 
 
 def _is_tool(value: Any) -> bool:

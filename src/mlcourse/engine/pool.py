@@ -8,35 +8,141 @@ import sys
 import tempfile
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
-from multiprocessing.connection import Client, Connection
+from dataclasses import fields
+from multiprocessing.connection import Connection
 from pathlib import Path
 
 import psutil
 
-from mlcourse.engine.job import EngineFault, Program, Result
-from mlcourse.engine.orders import Job, Limits
+from mlcourse.engine.connect import Service, connect
+from mlcourse.engine.job import EngineFault, Method, Program, Result
+from mlcourse.engine.orders import Job, Limits, Setup
+from mlcourse.errors import UsageError
 from mlcourse.files import Files, write_tree
-from mlcourse.sandbox import require_sandbox
-from mlcourse.sandbox.visible import visible_paths
+from mlcourse.sandbox import probe, require_sandbox
+from mlcourse.sandbox.rules import Confinement, Way
+from mlcourse.sandbox.visible import view_without
 from mlcourse.settings import Grading
 
 PREFIX = "mlcourse-engine-"
-INHERITED = """
-    PATH HOME LANG LC_ALL TZ LD_LIBRARY_PATH PYTHONPATH OPENBLAS_CORETYPE MPLCONFIGDIR
-    MLCOURSE_START SYSTEMROOT USERPROFILE TEMP TMP
-"""
+INHERITED = "PATH HOME LANG LC_ALL TZ LD_LIBRARY_PATH PYTHONPATH OPENBLAS_CORETYPE MPLCONFIGDIR"
 FIXED = {
     "NBGRADER_EXECUTION": "autograde",
-    "MPLBACKEND": "module://mlcourse.engine.figures",
+    "MPLBACKEND": "module://matplotlib_inline.backend_inline",
     "PYTHONHASHSEED": "0",
     "PYTHONBREAKPOINT": "0",
     "PYTHONDONTWRITEBYTECODE": "1",
+    "PIP_NO_INDEX": "1",  # Or pip spends seconds on retries before it gives up on the network.
+    "MALLOC_ARENA_MAX": "2",  # Or each thread reserves 64 MB of the memory limit.
+    "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",  # Lets macOS fork once libraries are loaded.
     "OMP_NUM_THREADS": "1",  # The cores are shared out among students instead.
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
+    "VECLIB_MAXIMUM_THREADS": "1",
     "NUMEXPR_NUM_THREADS": "1",
     "JOBLIB_MULTIPROCESSING": "0",
 }
+PLOTTING = ("matplotlib", "mpl_toolkits", "seaborn")  # No case of our checker needs these.
+
+
+class Engine:
+    """Runs notebooks beside the `given` files. `private` paths stay unreadable in any case.
+
+    Of the `modules`, those that turn out to be needed are imported once, for all students.
+    Raises `UsageError` if the sandbox is missing, or fails its probe.
+    """
+
+    def __init__(
+        self,
+        settings: Grading,
+        given: Files,
+        modules: Iterable[str],
+        private: Iterable[Path],
+        executable: Collection[str] = (),
+    ) -> None:
+        way, private = require_sandbox(settings), list(private)
+        _remove_abandoned_folders()
+        folder = Path(tempfile.mkdtemp(prefix=f"{PREFIX}{os.getpid()}-")).resolve()
+        self._host = _start_host(folder, way)
+        self._idle: queue.SimpleQueue[Connection] = queue.SimpleQueue()
+        for copy in ("given", "judge"):
+            (folder / copy).mkdir()
+            write_tree(folder / copy, given)
+        if settings.run_as:
+            folder.chmod(0o711)
+        limits = Limits(*(getattr(settings, field.name) for field in fields(Limits)))
+        view = view_without([*private, folder], settings.readable)
+        # The limit on CPU time acts only if the watchdog has been killed.
+        cpu_seconds = 2 * int(limits.total_seconds) + 2
+        rules = Confinement(
+            way, view, settings.run_as, limits.memory_mb, limits.disk_mb, cpu_seconds
+        )
+        programs = [name for name in executable if name in given]
+        self._setup = Setup(folder, limits, rules, programs, list(modules), settings.run_figures)
+        assert self._host.stdout
+        self._host.stdout.readline()
+        if way is not Way.UNCONFINED and (flaw := self._probe(private)):
+            self.close()
+            raise UsageError(
+                f"The sandbox ({way.value}) failed its self-test: {flaw}. No student's code was "
+                "run. Grade on another machine, or see docs/sandbox.md."
+            )
+
+    def _probe(self, private: list[Path]) -> str:
+        """Return what is wrong with the sandbox, or "" if it holds."""
+        folder, rules = self._setup.folder, self._setup.rules
+        (folder / "probe").mkdir()
+        try:
+            with (
+                probe.targets(rules, private, folder) as targets,
+                connect(folder, Service.PROBE) as connection,
+            ):
+                connection.send((rules, folder / "probe", targets))
+                return connection.recv()
+        except (OSError, EOFError) as error:
+            return f"it ended early ({error!r})"
+
+    def run(self, programs: Sequence[Program], files: Files) -> list[dict[int, Result]]:
+        """Return each notebook's results by the position of the cell, or raise `EngineFault`."""
+        from mlcourse.engine.steps import script_for  # It needs nbgrader, which is slow to load.
+
+        job = Job([script_for(program) for program in programs], files, self._setup)
+        try:
+            judge = self._free_judge(any(p.method is Method.CHECKER for p in programs))
+            judge.send(job)
+            reply = judge.recv()
+        except (OSError, EOFError, ValueError) as error:
+            raise EngineFault(f"the grading process ended early ({error!r})") from None
+        self._idle.put(judge)
+        if isinstance(reply, EngineFault):
+            raise reply
+        return reply
+
+    def _free_judge(self, runs_checker: bool) -> Connection:
+        with suppress(queue.Empty):
+            return self._idle.get_nowait()
+        # The checker's cases use the libraries too, on both sides of the sandbox's wall.
+        modules = [m for m in self._setup.modules if runs_checker and not m.startswith(PLOTTING)]
+        return connect(self._setup.folder, Service.JUDGE, modules)
+
+    def close(self) -> None:
+        if self._host.returncode is None:
+            self._host.communicate()
+        shutil.rmtree(self._setup.folder, ignore_errors=True)  # If the host could not.
+
+
+def _start_host(folder: Path, way: Way) -> subprocess.Popen:
+    inherited = {name: os.environ[name] for name in INHERITED.split() if name in os.environ}
+    # As in an activated environment, `!python` is the Python that runs the notebook.
+    path = os.pathsep.join([str(Path(sys.executable).parent), inherited.get("PATH", os.defpath)])
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "mlcourse.engine.host", folder, way.value],
+        env=inherited | FIXED | {"IPYTHONDIR": str(folder), "PATH": path},
+        cwd=folder,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        start_new_session=True,  # Ctrl-C reaches only us, and we end the host.
+    )
 
 
 def _remove_abandoned_folders() -> None:
@@ -47,71 +153,3 @@ def _remove_abandoned_folders() -> None:
             ours = folder.lstat().st_uid == os.getuid()
             if ours and owner.isdecimal() and not psutil.pid_exists(int(owner)):
                 shutil.rmtree(folder)
-
-
-class Engine:
-    """Runs notebooks beside the `given` files. `private` paths stay unreadable in any case."""
-
-    def __init__(
-        self,
-        settings: Grading,
-        given: Files,
-        modules: Iterable[str],
-        private: Iterable[Path],
-        executable: Collection[str] = (),
-    ) -> None:
-        require_sandbox(settings)
-        _remove_abandoned_folders()
-        self._run_figures = settings.run_figures
-        self._executable = [name for name in executable if name in given]
-        self._folder = Path(tempfile.mkdtemp(prefix=f"{PREFIX}{os.getpid()}-")).resolve()
-        inherited = {name: os.environ[name] for name in INHERITED.split() if name in os.environ}
-        self._host = subprocess.Popen(
-            [sys.executable, "-P", "-m", "mlcourse.engine.host", self._folder, *modules],
-            env=inherited | FIXED | {"IPYTHONDIR": str(self._folder)},
-            cwd=self._folder.parent,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            start_new_session=True,  # Ctrl-C reaches only us, and we end the host.
-            text=True,
-        )
-        for copy in ("given", "judge"):
-            (self._folder / copy).mkdir()
-            write_tree(self._folder / copy, given)
-        if settings.run_as:
-            self._folder.chmod(0o711)
-        readable, listable = visible_paths([*private, self._folder], settings.readable)
-        shared = {k: getattr(settings, k) for k in Limits.__annotations__ if settings.has_trait(k)}
-        shared.update(readable=readable, listable=listable)
-        self._limits = Limits(**shared, confined=not settings.unconfined)
-        self._idle: queue.SimpleQueue[Connection] = queue.SimpleQueue()
-        assert self._host.stdout
-        self._address = self._host.stdout.readline().strip()
-
-    def run(self, programs: Sequence[Program], files: Files) -> list[dict[int, Result]]:
-        """Return each notebook's results by the position of the cell, or raise `EngineFault`."""
-        from mlcourse.engine.steps import plan
-
-        plans = [plan(program, self._run_figures) for program in programs]
-        notebooks = [list(steps.values()) for steps in plans]
-        answers = [name for program in programs for name in program.answers]
-        try:
-            judge = self._free_judge()
-            judge.send(Job(notebooks, answers, files, self._executable, self._folder, self._limits))
-            reply = judge.recv()
-        except (OSError, EOFError, ValueError) as error:
-            raise EngineFault(f"the grading process ended early ({error!r})") from None
-        self._idle.put(judge)
-        if isinstance(reply, EngineFault):
-            raise reply
-        return [dict(zip(*pair, strict=True)) for pair in zip(plans, reply, strict=True)]
-
-    def _free_judge(self) -> Connection:
-        with suppress(queue.Empty):
-            return self._idle.get_nowait()
-        judge = Client(self._address)
-        judge.send_bytes(b"judge")
-        return judge
-
-    def close(self) -> None:
-        self._host.communicate()

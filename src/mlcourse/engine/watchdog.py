@@ -2,8 +2,8 @@
 
 import os
 import signal
-import sys
 import threading
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,22 +13,18 @@ from mlcourse.engine.job import Limit
 from mlcourse.engine.orders import Limits
 
 TICK = 0.1  # Seconds between looks.
+GRACE = 1.0  # Seconds for interrupted code to come to a stop.
+DISK_SHARE = 0.05  # Of the time, at most, goes into measuring a folder with many files.
 MB, BLOCK = 2**20, 4096
 
 
-def kill_group(leader: int) -> None:
-    with suppress(ProcessLookupError, PermissionError, psutil.Error):
-        if sys.platform == "win32":
-            for process in _group(leader):
-                process.kill()
-        else:
-            os.killpg(leader, signal.SIGKILL)
+def signal_group(leader: int, number: int) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(leader, number)
 
 
 def _group(leader: int) -> list[psutil.Process]:
-    """Return the leader and all it started. The sandbox lets none leave the process group."""
-    if sys.platform == "win32":
-        return [*psutil.Process(leader).children(recursive=True), psutil.Process(leader)]
+    """Return the leader and all it started. On Linux, none can leave the process group."""
     members = []
     for pid in psutil.pids():
         try:
@@ -48,8 +44,11 @@ class Watchdog(threading.Thread):
         self.spent = 0.0
         self.deadline: float | None = None  # A value of `spent`, while a request is under way.
         self.limit: Limit | None = None  # Why it killed.
+        self.gentle = False  # At the deadline, first interrupt the code as a notebook would.
+        self.interrupted = False
         self._done = threading.Event()
-        self._cpu = 0.0
+        self._next_disk_look = 0.0
+        self._cpu, self._clock = 0.0, time.monotonic()
         self._memory = psutil.Process(pid).memory_info().rss + limits.memory_mb * MB
         self._disk = self._disk_use([]) + limits.disk_mb * MB
 
@@ -58,14 +57,21 @@ class Watchdog(threading.Thread):
             members = _group(self.pid)
             self._charge(members)
             if (deadline := self.deadline) is not None and self.spent > deadline:
-                self.stop(Limit.TIME)
+                self._time_is_up()
             self.inspect(members)
+
+    def _time_is_up(self) -> None:
+        if self.gentle and not self.interrupted:
+            self.interrupted, self.deadline = True, self.spent + GRACE
+            signal_group(self.pid, signal.SIGINT)
+        else:
+            self.stop(Limit.TIME)
 
     def stop(self, limit: Limit | None) -> None:
         if not self._done.is_set():
             self.limit = limit
             self._done.set()
-            kill_group(self.pid)
+            signal_group(self.pid, signal.SIGKILL)
 
     def inspect(self, members: list[psutil.Process] | None = None) -> None:
         """Check the limits other than time."""
@@ -74,19 +80,24 @@ class Watchdog(threading.Thread):
             self.stop(Limit.PROCESSES)
         elif self._memory_use(members) > self._memory:
             self.stop(Limit.MEMORY)
-        elif self._disk_use(members) > self._disk:
-            self.stop(Limit.DISK)
+        elif time.monotonic() >= self._next_disk_look:
+            started = time.thread_time()
+            if self._disk_use(members) > self._disk:
+                self.stop(Limit.DISK)
+            if (cost := time.thread_time() - started) > TICK * DISK_SHARE:
+                self._next_disk_look = time.monotonic() + min(cost / DISK_SHARE, 10 * TICK)
 
     def _charge(self, members: list[psutil.Process]) -> None:
-        cpu, working = 0.0, False
+        cpu, working, now = 0.0, False, time.monotonic()
         for process in members:
             with suppress(psutil.Error), process.oneshot():
                 cpu += sum(process.cpu_times()[:4])
                 working |= process.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
         if self.deadline is not None:
             # The small floor ends a sleep on systems that report every process as running.
-            self.spent += max(cpu - self._cpu, TICK / 50 if working else TICK)
-        self._cpu = cpu
+            used = max(cpu - self._cpu, TICK / 50 if working else TICK)
+            self.spent += min(used, now - self._clock)  # Workers side by side count once.
+        self._cpu, self._clock = cpu, now
 
     def _memory_use(self, members: list[psutil.Process]) -> int:
         total = 0
@@ -94,7 +105,9 @@ class Watchdog(threading.Thread):
             with suppress(psutil.Error):
                 # A forked child shares its parent's pages, which must not count twice.
                 shared = process.pid != self.pid
-                info = process.memory_full_info() if shared else process.memory_info()
+                info = (
+                    process.memory_full_info() if shared and psutil.LINUX else process.memory_info()
+                )
                 total += getattr(info, "pss", info.rss)
         return total
 

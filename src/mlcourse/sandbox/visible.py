@@ -6,19 +6,21 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import mlcourse
+from mlcourse.sandbox.rules import View
 
 SYSTEM = """
     /usr /lib /lib64 /bin /etc/ld.so.cache /etc/localtime /etc/fonts /etc/alternatives
     /etc/mime.types /dev/zero /dev/random /dev/urandom /proc/cpuinfo /proc/meminfo
-    /sys/devices/system/cpu
+    /sys/devices/system/cpu /System/Library /Library/Fonts /var/db/timezone /var/db/dyld
+    /opt/homebrew/Cellar /opt/homebrew/lib
 """
-OF_PYTHON = ("lib", "lib64", "bin", "share", "pyvenv.cfg")
+OF_PYTHON = ("lib", "lib64", "bin", "share", "pyvenv.cfg", "Python", "Resources")  # macOS last.
 
 
-def visible_paths(private: Iterable[Path], extra: Iterable[str]) -> tuple[list[str], list[str]]:
-    """Return the paths to be readable, and the folders in which only names may be listed.
+def view_without(private: Iterable[Path], extra: Iterable[str]) -> View:
+    """Return the libraries and the `extra` paths, less everything private.
 
-    Landlock can only allow. So a folder that holds something private is replaced by its other
+    A sandbox can only allow. So a folder that holds something private is replaced by its other
     entries. This package is private too, as it holds the solutions.
     """
     prefixes = {sys.prefix, sys.base_prefix}
@@ -39,5 +41,13 @@ def visible_paths(private: Iterable[Path], extra: Iterable[str]) -> tuple[list[s
                 if not entry.is_symlink():
                     yield from around_secrets(entry)
 
-    found = {path for root in roots if root.exists() for path in around_secrets(root.resolve())}
-    return sorted(map(str, found)), sorted(map(str, listable))
+    roots = [root for root in roots if root.exists()]
+    found = {path for root in roots for path in around_secrets(root.resolve())}
+    outermost = [path for path in found if found.isdisjoint(path.parents)]
+    steps = [step for root in roots for step in [root, *root.parents] if step.is_symlink()]
+    links = {str(step.parent.resolve() / step.name): str(step.resolve()) for step in steps}
+    return View(sorted(map(str, outermost)), sorted(map(str, listable)), links)
+
+
+def can_read(view: View, path: Path) -> bool:
+    return not {str(path), *map(str, path.parents)}.isdisjoint(view.readable)

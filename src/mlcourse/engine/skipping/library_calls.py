@@ -1,0 +1,217 @@
+"""What a call does when it goes into a library, whose source we do not read."""
+
+import functools
+from collections.abc import Hashable
+from typing import TYPE_CHECKING
+
+from mlcourse.engine.skipping import libraries
+from mlcourse.engine.skipping.libraries import Trait
+from mlcourse.engine.skipping.things import (
+    NOTHING,
+    SOME_STRING,
+    Arguments,
+    BoundMethod,
+    Class,
+    Figures,
+    Function,
+    Item,
+    Library,
+    Module,
+    Thing,
+    Unfathomable,
+    Value,
+    Word,
+    classes_of,
+    items,
+    parts,
+    things,
+    words,
+)
+
+if TYPE_CHECKING:
+    from mlcourse.engine.skipping.own_calls import OwnCalls
+
+GENERATORS = {Trait.DRAWS: "numpy.random", Trait.DRAWS_PYTHON: "random"}
+NONE = Word("None")
+
+
+class LibraryCalls:
+    def __init__(self, own: "OwnCalls") -> None:
+        self._own, self._tracker = own, own.tracker
+        self.containing_warnings = False  # Within `with warnings.catch_warnings()`.
+
+    def function(self, site: Hashable, path: str, arguments: Arguments) -> Value:
+        traits = libraries.of_function(path, _keywords(arguments), len(arguments.positional))
+        name = path.rpartition(".")[2]
+        if Trait.PASSES in traits and any(isinstance(i, Function | Class) for i in arguments.all):
+            return arguments.all
+        if Trait.PASSES in traits and not arguments.positional:  # Options, then the function.
+            return frozenset([Library(path)])
+        if self.containing_warnings and path.startswith("warnings."):
+            traits &= ~Trait.SETS
+        if path == "builtins.open":
+            modes = words(arguments.named.get("mode", NOTHING).union(*arguments.positional[1:2]))
+            given = "mode" in arguments.named or arguments.positional[1:] or arguments.loose
+            traits |= Trait.WRITES if given and set(modes or "w") - {"r", "rb", "rt"} else traits
+        if path == "builtins.setattr" and any(
+            isinstance(i, Library | Module) for i in arguments.all
+        ):
+            raise Unfathomable
+        if path.startswith("unittest.mock.patch"):
+            self._look_up_targets(arguments.all)
+        self._tracker.figures_last |= name in libraries.KEEPS_FIGURES
+        result = self.apply(site, traits, NOTHING, arguments)
+        if path in ("builtins.type", "copy.copy", "copy.deepcopy"):
+            kinds = classes_of(arguments.all)
+            self._tracker.put(self._tracker.new(site).behind, kinds)
+            code = (item for item in arguments.all if isinstance(item, Function | Class))
+            result = result.union(kinds if name == "type" else code)
+        return result
+
+    def method(self, site: Hashable, receiver: Value, name: str, arguments: Arguments) -> Value:
+        traits = libraries.of_method(name, _keywords(arguments), len(arguments.positional))
+        if name in ("query", "eval") and any(
+            "@" in w.text for w in arguments.all if isinstance(w, Word)
+        ):
+            raise Unfathomable
+        drawn_on = frozenset(item for item in receiver if isinstance(item, Figures))
+        result = NOTHING
+        if drawn_on:
+            result = self.apply(site, Trait.PLOTS | traits & Trait.WRITES, drawn_on, arguments)
+        if drawn_on and len(drawn_on) == len(things(receiver)):
+            return result
+        if self._tracker.world in receiver | parts(receiver):
+            traits = Trait.UNKNOWN | traits & Trait.ANYTHING
+        elif name == "split" and not things(receiver):  # Of a string, not of a cross-validator.
+            traits &= ~Trait.DRAWS
+        return result | self.apply(site, traits, receiver - drawn_on, arguments)
+
+    def apply(self, site: Hashable, traits: Trait, receiver: Value, arguments: Arguments) -> Value:
+        """Note all that a call with these traits does, and return its result."""
+        if Trait.ANYTHING in traits:
+            raise Unfathomable
+        tracker, given = self._tracker, self._with_variables(arguments.all)
+        inputs = receiver | given
+
+        def act() -> Value:
+            if traits & libraries.SHARED:
+                self._use_shared_state(traits, inputs)
+            return NOTHING if Trait.INERT in traits else self.call_back(site, inputs)
+
+        returned = act()
+        if Trait.ALTERS in traits:
+            tracker.mutate(given | parts(given), given)
+        if traits & (Trait.CHANGES | Trait.CHANGES_ALL):
+            within = parts(receiver) if Trait.CHANGES_ALL in traits else NOTHING
+            tracker.mutate(
+                receiver | within, NOTHING if Trait.COMPUTES in traits else _kept(given) | returned
+            )
+
+        if Trait.UNKNOWN in traits:
+            return inputs | returned | parts([tracker.world])
+        if Trait.LAZY in traits:
+            yielded = _kept(
+                items(inputs) | returned | frozenset(things(arguments.named.get("start", ())))
+            )
+            element = tracker.new_apart((site, "element"), yielded, container=True)
+            lazy = tracker.new_apart((site, "lazy"), [element, *yielded], container=True)
+            tracker.put(lazy.behind, (item for item in inputs if not isinstance(item, Class)))
+            lazy.resume = act
+            return frozenset([lazy])
+        if Trait.PLOTS in traits:
+            callbacks = [item for item in given if isinstance(item, Function | BoundMethod)]
+            drawn_on = [item for item in inputs if isinstance(item, Figures)] or [tracker.figures]
+            return frozenset([*drawn_on, *([tracker.new(site, callbacks)] if callbacks else [])])
+        if Trait.COPIES in traits:
+            return frozenset([tracker.new(site, items(inputs), container=True)])
+        if Trait.COMPUTES in traits and Trait.ALTERS not in traits:
+            random = Trait.CHANGES in traits
+            return frozenset(
+                [tracker.new(site, NOTHING if random else _kept(parts(inputs) | returned))]
+            )
+        # The result may be any of the inputs or hold them, and has parts of its own.
+        shared = _kept(inputs | parts(inputs) | returned)
+        result = tracker.new_apart((tracker.owner or site, "result"), shared)
+        tracker.put(result.holds, [result])
+        return shared | {result}
+
+    def call_back(self, site: Hashable, inputs: Value) -> Value:
+        """Call whatever in the inputs can be called, with any of them as its arguments."""
+        everything = frozenset(item for item in inputs | parts(inputs) if type(item) is not Word)
+        callees: set[Item] = {item for item in everything if _is_code(item)}
+        arguments = Arguments(loose=everything - callees | SOME_STRING)
+        # A library may call any method of an object that it is given.
+        for instance in things(everything) if classes_of(everything) else []:
+            for kind in classes_of([instance]):
+                names = (name for name in kind.methods if not name.startswith("__"))
+                callees.update(*(self._own.bound(frozenset([instance]), name) for name in names))
+        return self._own.call_again((site, "callback"), frozenset(callees), arguments)
+
+    def _use_shared_state(self, traits: Trait, inputs: Value) -> None:
+        tracker = self._tracker
+        if Trait.UNKNOWN in traits:
+            tracker.footprint.unknown = True
+            tracker.put(tracker.world.holds, things(inputs))
+            tracker.read([tracker.world])
+            tracker.mutate(parts([tracker.world]))
+            self.call_back("world", frozenset([tracker.world]))
+            traits |= Trait.READS | Trait.PLOTS
+            if not tracker.hinted:
+                traits |= Trait.DRAWS | Trait.DRAWS_PYTHON | Trait.WRITES | Trait.SETS
+        for trait, generator in GENERATORS.items():
+            if trait in traits and Trait.SEEDS in traits:
+                tracker.bind(tracker.hidden, generator, NOTHING)
+            elif trait in traits:
+                tracker.load(tracker.hidden, generator)
+                tracker.update(tracker.hidden, generator)
+        if traits & (Trait.READS | Trait.WRITES):
+            tracker.read([tracker.files])
+        if Trait.PLOTS in traits:
+            drawn_on = [item for item in inputs if isinstance(item, Figures)]
+            tracker.read([tracker.style, tracker.figures])
+            tracker.write(tracker.figures, *drawn_on)
+        shared = {
+            Trait.WRITES: tracker.files,
+            Trait.STYLES: tracker.style,
+            Trait.SETS: tracker.settings,
+        }
+        tracker.write(*(thing for trait, thing in shared.items() if trait in traits))
+
+    def _with_variables(self, given: Value) -> Value:
+        """A library that is given a module has all of its variables."""
+        scopes = [item.scope for item in given if isinstance(item, Module)]
+        return given.union(
+            *(self._tracker.load(s, name) for s in scopes for name in list(s.variables))
+        )
+
+    def _look_up_targets(self, given: Value) -> None:
+        for item in given:
+            if isinstance(item, Word) and item.text.startswith("__main__."):
+                self._tracker.load(self._tracker.notebook.scope, item.text.split(".")[1])
+
+
+def _keywords(arguments: Arguments) -> frozenset[str]:
+    """Return the keywords given. A `random_state` that may be None counts as not given."""
+    unseeded = NONE in arguments.named.get("random_state", NOTHING)
+    return frozenset(arguments.named) - ({"random_state"} if unseeded else set())
+
+
+@functools.cache
+def _has_effects(library: Library) -> bool:
+    return bool(libraries.of_function(library.path, frozenset(), 0) & ~libraries.OF_RESULT)
+
+
+def _is_code(item: Item) -> bool:
+    if isinstance(item, Library):
+        return _has_effects(item)
+    return isinstance(item, Function | BoundMethod | Class)
+
+
+def _kept(value: Value) -> Value:
+    """Leave out what cannot matter, such as the `float` of `dtype=float`."""
+    return frozenset(
+        item
+        for item in value
+        if isinstance(item, Thing)
+        or (isinstance(item, Library) and ("." not in item.path or _has_effects(item)))
+    )

@@ -1,0 +1,33 @@
+"""What a confined process is allowed."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+
+class Way(Enum):
+    """A way to confine. The value names its module."""
+
+    LANDLOCK = "landlock"
+    NAMESPACES = "namespaces"
+    SEATBELT = "seatbelt"
+    OTHER_USER = "other_user"
+    UNCONFINED = "unconfined"
+
+
+@dataclass(frozen=True)
+class View:
+    """The part of the file system that confined code can read."""
+
+    readable: list[str]  # Files and whole folders, with no link in their paths.
+    listable: list[str]  # Folders in which only the names can be read.
+    links: dict[str, str]  # Those on the usual way to a readable path, such as /bin to /usr/bin.
+
+
+@dataclass(frozen=True)
+class Confinement:
+    way: Way
+    view: View
+    run_as: str
+    memory_mb: int
+    disk_mb: int
+    cpu_seconds: int
