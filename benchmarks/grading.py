@@ -1,55 +1,100 @@
-"""Grade one class with plain nbgrader and with mlcourse. Usage: grading.py [STUDENTS]"""
+"""Grade classes with plain nbgrader and with mlcourse.
 
+Usage: grading.py [STUDENTS [COURSE ...]], where a course is hw02, pictures or computation.
+"""
+
+import shutil
 import sys
 import tempfile
 from pathlib import Path
 
+import nbformat
 from common import clone, make_class, new_course, run
+from courses import COMPUTATION, PICTURES, ordinary_course
 from nbgrader.api import Gradebook
 
 from mlcourse.files import write_tree
 
-GRADE = "mlcourse grade hw02 submitted"
-AUTOGRADE = "nbgrader autograde hw02"
+Runs = dict[str, tuple[Path, list[str]]]  # A copy of the course, and commands to run side by side.
+PLAIN = "plain nbgrader"
 
 
-def scores(course: Path) -> dict[tuple[str, str], float]:
+def scores(course: Path, name: str) -> dict[tuple[str, str], float]:
     with Gradebook(f"sqlite:///{course}/gradebook.db") as book:
         return {
             (submission.student_id, grade.name): grade.score
-            for submission in book.assignment_submissions("hw02")
+            for submission in book.assignment_submissions(name)
             for grade in submission.notebooks[0].grades
         }
 
 
-def main(folder: Path, size: int) -> None:
-    course = new_course(folder)
-    # The first letter splits the class into two halves of the same make-up.
-    students = [f"{'ab'[number // 2 % 2]}{number}" for number in range(size)]
-    for student, notebook in zip(students, make_class(course, "hw02", size), strict=True):
-        write_tree(course / "submitted" / student / "hw02", {"hw02.ipynb": notebook})
-    plain, halves = clone(course, "plain"), clone(course, "halves")
-    for copy in (plain, halves):
-        (copy / "nbgrader_config.py").write_text("c.CourseDirectory.course_id = 'ml4physics'")
-    ours, figures = clone(course, "ours"), clone(course, "figures", "c.Grading.run_figures = True")
-
-    runs = {
-        "plain nbgrader": (plain, [AUTOGRADE]),
-        "mlcourse grade": (ours, [GRADE]),
-        "mlcourse grade, figures run": (figures, [GRADE]),
-        "nbgrader autograde, our engine": (course, [AUTOGRADE]),
-        "plain nbgrader, two processes": (halves, [f"{AUTOGRADE} --student {s}*" for s in "ab"]),
-    }
+def compare(name: str, size: int, runs: Runs) -> None:
     seconds = {}
     for label, (where, commands) in runs.items():
         cost = run(where, *commands)
         seconds[label] = cost.seconds
-        ratio = seconds["plain nbgrader"] / cost.seconds
-        same = "same scores" if scores(where) == scores(plain) else "SCORES DIFFER"
+        ratio = seconds[PLAIN] / cost.seconds
+        same = scores(where, name) == scores(runs[PLAIN][0], name)
         timing = f"{cost.seconds:6.1f} s {cost.cpu / size:6.2f} s CPU a student {ratio:5.1f}x"
-        print(f"{label:32} {timing}  {same}", flush=True)
+        print(f"  {label:32} {timing}  {'same scores' if same else 'SCORES DIFFER'}", flush=True)
+
+
+def hw02_class(folder: Path, students: list[str], tags: bool) -> Path:
+    folder.mkdir()
+    course = new_course(folder)
+    if not tags:
+        notebook = nbformat.read(source := course / "source/hw02/hw02.ipynb", 4)
+        for cell in notebook.cells:
+            cell.metadata.tags = [tag for tag in cell.metadata.get("tags", []) if tag != "figure"]
+        nbformat.write(notebook, source)
+        run(course, "mlcourse build hw02")
+    for student, work in zip(students, make_class(course, "hw02", len(students)), strict=True):
+        write_tree(course / "submitted" / student / "hw02", {"hw02.ipynb": work})
+    return course
+
+
+def hw02_runs(folder: Path, students: list[str]) -> Runs:
+    grade, autograde = "mlcourse grade hw02 submitted", "nbgrader autograde hw02"
+    course = hw02_class(folder / "tagged", students, tags=True)
+    plain, halves = clone(course, "plain"), clone(course, "halves")
+    for copy in (plain, halves):
+        (copy / "nbgrader_config.py").write_text("c.CourseDirectory.course_id = 'ml4physics'")
+    figures = clone(course, "figures", "c.Grading.run_figures = True")
+    return {
+        PLAIN: (plain, [autograde]),
+        "mlcourse grade": (clone(course, "ours"), [grade]),
+        "mlcourse grade, without tags": (hw02_class(folder / "bare", students, False), [grade]),
+        "mlcourse grade, figures run": (figures, [grade]),
+        "nbgrader autograde, our engine": (course, [autograde]),
+        "plain nbgrader, two processes": (halves, [f"{autograde} --student {s}*" for s in "ab"]),
+    }
+
+
+def ordinary_runs(folder: Path, problems: list, students: list[str]) -> Runs:
+    course = ordinary_course(folder / "plain", problems, students)
+    ours = Path(shutil.copytree(course, folder / "ours"))
+    return {
+        PLAIN: (course, ["nbgrader autograde ps1"]),
+        "mlcourse grade": (ours, ["mlcourse grade ps1 submitted"]),
+    }
+
+
+def main(size: int, courses: list[str]) -> None:
+    # The first letter splits the class into two halves of the same make-up.
+    students = [f"{'ab'[number // 2 % 2]}{number}" for number in range(size)]
+    for course in courses:
+        print(f"{course}, {size} students", flush=True)
+        with tempfile.TemporaryDirectory() as scratch:
+            if course == "hw02":
+                compare("hw02", size, hw02_runs(Path(scratch), students))
+            else:
+                problems = {"pictures": PICTURES, "computation": COMPUTATION}[course]
+                compare("ps1", size, ordinary_runs(Path(scratch), problems, students))
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch), int(sys.argv[1]) if sys.argv[1:] else 30)
+    if sys.argv[1:]:
+        main(int(sys.argv[1]), sys.argv[2:] or ["hw02", "pictures", "computation"])
+    else:
+        main(30, ["hw02", "pictures", "computation"])
+        main(1, ["pictures", "computation"])
