@@ -184,7 +184,7 @@ def test_bad_arguments_are_named(small, tmp_path):
     assert "holds no submissions" in small.refuses("grade", "hw03", tmp_path / "empty")
     assert "the course itself" in small.refuses("grade", "hw03", ".")
     assert "no whole zip" in small.refuses("grade", "hw03", tmp_path / "cut.zip")
-    assert "not an empty folder" in small.refuses("init", ".")
+    assert "neither a course nor an empty folder" in small.refuses("init", "source")
     assert "exists already" in small.refuses("new", "hw03")
     assert "Use letters" in small.refuses("new", "../hw-4")
     assert "--canvas" in small.refuses("export", "hw03", "--out", "up")

@@ -96,3 +96,27 @@ def test_its_homework_grades_as_it_stands_and_its_release_grades_in_todays(store
     work = {"amara.ipynb": (old.root / "examples/hw02/amara.ipynb").read_bytes()}
     for course in (old, hw02):
         assert outcome(course.grade(work)["amara"]) == ("graded", "100")
+
+
+def test_init_brings_it_up_to_date_and_overwrites_no_edit(stored, tmp_path):
+    course = Course(stored.copy_to(tmp_path).root, "hw02")
+    edited, deleted = (
+        course.root / "solutions/hw02_tasks/count_runs.py",
+        course.root / "examples/hw02.toml",
+    )
+    edited.write_text(mine := edited.read_text() + "# Mine\n")
+    deleted.unlink()
+
+    output = course.run("init", ".")
+
+    assert edited.read_text() == mine and not deleted.exists()
+    assert [line for line in output.splitlines() if "Kept" in line] == [
+        "Kept your solutions/hw02_tasks/count_runs.py, which differs from ours"
+    ]
+    assert course.source.read_bytes() == (ROOT / "source/hw02/hw02.ipynb").read_bytes()
+    assert {path.name for path in ROOT.glob("release/*")} < {
+        path.name for path in course.root.glob("source/*")
+    }
+    assert "Updated .gitignore" in output and "nothing to bring in" in course.run("init", ".")
+    assert "need these again" in (output := course.run("build", "hw02")) and "checker.pyz" in output
+    assert outcome(Course(course.root, "hw03").grade()["101"]) == ("graded", "11")

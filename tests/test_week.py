@@ -135,7 +135,8 @@ def test_regrade_after_a_new_test_and_new_points(small):
         notebook.cells.insert(-1, graded_cell(new_code_cell, test, "many", 2))
     assert "mlcourse build hw03" in small.refuses("grade", "hw03", small.inbox)
 
-    assert "Backed up" in small.run("build")
+    assert "Backed up" in (output := small.run("build"))
+    assert "students need these again: hw03.ipynb, hw03_colab.ipynb\n" in output
     (small.inbox / "ben.ipynb").unlink()  # An earlier download is regraded as well.
     rows = small.grade()
 

@@ -28,11 +28,12 @@ def write_whole(path: Path, content: bytes | str) -> None:
 def read_tree(folder: Path, ignore: Iterable[str] = CLUTTER) -> Files:
     """Return the files below one of the instructor's folders, in a fixed order."""
     names = sorted(p.relative_to(folder).as_posix() for p in folder.rglob("*") if p.is_file())
-    return {
-        name: (folder / name).read_bytes()
-        for name in names
-        if not any(fnmatch.filter(name.split("/"), pattern) for pattern in ignore)
-    }
+    return {name: (folder / name).read_bytes() for name in names if not is_ignored(name, ignore)}
+
+
+def is_ignored(name: str, patterns: Iterable[str]) -> bool:
+    """Return whether the file, or a folder that it is in, fits one of the patterns."""
+    return any(fnmatch.filter(name.split("/"), pattern) for pattern in patterns)
 
 
 def write_tree(folder: Path, files: Mapping[str, bytes]) -> None:

@@ -6,6 +6,7 @@ import os
 import shutil
 import sys
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
@@ -15,6 +16,7 @@ from nbgrader.preprocessors import SaveCells
 
 from mlcourse.authoring.colab import colab_editions
 from mlcourse.authoring.examples import example_class
+from mlcourse.authoring.init_record import note_own_writes
 from mlcourse.authoring.prepare import prepared_source
 from mlcourse.authoring.register import SaveChangedCells
 from mlcourse.course import Course
@@ -23,20 +25,30 @@ from mlcourse.files import Files, read_tree, write_tree
 from mlcourse.gradebook import back_up, open_gradebook
 
 
-def build(course: Course, name: str) -> Path | None:
-    """Update the source, the gradebook and the release. Return the gradebook's backup, if any."""
+@dataclass(frozen=True)
+class Built:
+    backup: Path | None  # Of the gradebook.
+    changed: list[str]  # Files that differ from the release that was there before.
+
+
+def build(course: Course, name: str) -> Built:
+    """Update the source, the gradebook and the release."""
     folders = built_folders(course, name)
+    release = folders[course.release(name)]
     with course.locked():
         _remove_abandoned_stages(course)
         with open_gradebook(course) as gradebook:
-            graded = any(a.name == name and a.num_submissions for a in gradebook.assignments)
-            backup = back_up(course, gradebook) if graded else None
+            backup = back_up(course, gradebook)
         run_nbgrader(course, name, folders[course.source(name)], register=True)
+        earlier = read_tree(course.release(name))
+        note_own_writes(course.root, course.source(name), folders[course.source(name)])
         for folder, files in folders.items():
             write_tree(folder, files)
-        for stale in read_tree(course.release(name)).keys() - folders[course.release(name)].keys():
+        for stale in earlier.keys() - release.keys():
             (course.release(name) / stale).unlink()
-    return backup
+    return Built(
+        backup, [file for file in release if earlier and earlier.get(file) != release[file]]
+    )
 
 
 def built_folders(course: Course, name: str, use_cache: bool = True) -> dict[Path, Files]:

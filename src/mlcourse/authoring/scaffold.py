@@ -1,39 +1,13 @@
-"""Lay out a new course, or a new assignment in one."""
+"""Start a new assignment from the starter."""
 
 import re
 from pathlib import Path
 
-import mlcourse
-from mlcourse.authoring.examples import example_class
-from mlcourse.authoring.freshness import generated_files
-from mlcourse.configuration import CONFIG_FILE
 from mlcourse.course import Course
 from mlcourse.errors import UsageError
 from mlcourse.files import read_tree, write_tree
 
-FOLDERS = ("source", "solutions", "release", "examples")
-FILES = ("grader_config.py", CONFIG_FILE, "autograded/README.md", ".gitignore")
 STARTER = Path(__file__).parent / "starter"
-
-
-def init_course(target: Path) -> None:
-    """Copy the course from the checkout that we run from, or else from the installed package."""
-    if target.exists() and (target.is_file() or any(p.name[0] != "." for p in target.iterdir())):
-        raise UsageError(f"{target} exists and is not an empty folder. Choose another name.")
-    package = Path(mlcourse.__file__).parent
-    checkout = package.parent.parent
-    home = package / "bundled" if (package / "bundled").is_dir() else checkout
-    files = {name: (home / name).read_bytes() for name in FILES if not (target / name).exists()}
-    for folder in FOLDERS:
-        files |= {f"{folder}/{name}": content for name, content in read_tree(home / folder).items()}
-    write_tree(target, files)
-    course = Course.find(target)
-    for name in course.assignments():  # Git holds the generated files only in the release.
-        release = read_tree(course.release(name))
-        write_tree(
-            course.source(name), {n: release[n] for n in generated_files(name) if n in release}
-        )
-        write_tree(course.examples(name), example_class(course, name, release))
 
 
 def new_assignment(course: Course, name: str) -> list[Path]:

@@ -12,12 +12,29 @@ if TYPE_CHECKING:
 
 
 @app.command()
-def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder.")]) -> None:
-    """Lay out a complete course folder."""
-    from mlcourse.authoring.scaffold import init_course
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder, or a course.")],
+) -> None:
+    """Lay out a complete course folder, or bring one up to date."""
+    from mlcourse.authoring.init_course import init_course
 
-    init_course(folder)
-    print(f"Made a course in {folder}. Change to it, and run `mlcourse build`.")
+    done = init_course(folder)
+    if done.is_new:
+        print(f"Made a course in {folder}. Change to it, and run `mlcourse build`.")
+        return
+    for verb, files in [
+        ("Added", done.added),
+        ("Updated", done.updated),
+        ("Removed", done.removed),
+    ]:
+        for file in files:
+            print(f"{verb} {file}")
+    for file in done.kept:
+        print(f"Kept your {file}, which differs from ours")
+    if done.kept:
+        print(f"Ours are in {done.home}, to compare with.")
+    changed = done.added or done.updated or done.removed
+    print("Now run `mlcourse build`." if changed else "There was nothing to bring in.")
 
 
 @app.command()
@@ -37,9 +54,12 @@ def build(name: NameOrAll = None) -> None:
 
     course = find_course()
     for assignment in course.assignments(name):
-        if backup := build(course, assignment):
-            print(f"Backed up the gradebook to {backup}")
+        built = build(course, assignment)
+        if built.backup:
+            print(f"Backed up the gradebook to {built.backup}")
         print(f"Built {course.release(assignment)}")
+        if built.changed:
+            print(f"  If it is out already, students need these again: {', '.join(built.changed)}")
 
 
 @app.command()
@@ -54,7 +74,7 @@ def verify(
     ] = False,
 ) -> None:
     """Prove an assignment sound before it goes out."""
-    from mlcourse.authoring.verify import verify
+    from mlcourse.commands.verify import verify
 
     course, sound = find_course(), True
     for assignment in course.assignments(name):

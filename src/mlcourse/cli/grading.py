@@ -166,7 +166,7 @@ def demo() -> None:
     import tempfile
 
     from mlcourse.authoring.build import build
-    from mlcourse.authoring.scaffold import init_course
+    from mlcourse.authoring.init_course import init_course
     from mlcourse.course import Course
     from mlcourse.grading.intake import Request
     from mlcourse.sandbox import obstacle

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from nbgrader.coursedir import CourseDirectory
 
-from mlcourse.files import Files
+from mlcourse.files import Files, is_ignored
 from mlcourse.lms import SYSTEMS
 
 
@@ -34,6 +34,5 @@ def with_original_names(files: Files, lms: str, attempts: Mapping[str, int]) -> 
 
 
 def _is_collected(path: PurePosixPath, directory: CourseDirectory) -> bool:
-    ignored = any(fnmatch.filter(path.parts, pattern) for pattern in directory.ignore)
     included = any(fnmatch.fnmatch(path.name, pattern) for pattern in directory.include or ["*"])
-    return included and not ignored
+    return included and not is_ignored(str(path), directory.ignore)

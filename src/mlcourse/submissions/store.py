@@ -101,6 +101,8 @@ class Store:
         """Bring `submitted/` up to date, and then record the receipts."""
         for owner in self.owners:
             self._place(self.submission(owner).receipt)
+        # The course's own .gitignore may be older than this folder, which holds student data.
+        write_tree(self._file.parent.parent, {".gitignore": b"*\n"})
         write_fact(self._file, [r for owner in self.owners for r in self._receipts[owner]])
 
     def files(self, receipt: Receipt) -> Files:
