@@ -211,7 +211,7 @@ def test_verify_finds_each_kind_of_fault(small):
     result = mlcourse(small.root, "verify")
 
     assert result.exit_code == 1
-    assert result.output.count("FAILED") == 5
+    assert result.output.count("FAILED") == 6
     for words in [
         "run `mlcourse build hw03`",
         "the style with_average fails",
@@ -234,7 +234,7 @@ def test_the_authoring_page_works_as_written(small):
         notebook.cells.append(graded_cell(new_code_cell, test, "spread-test", 5))
 
     small.run("build", "hw03")
-    assert small.run("verify", "hw03").count("ok ") == 5
+    assert small.run("verify", "hw03").count("ok ") == 7
     row = small.grade({"ann.ipynb": small.notebook(PARTLY_RIGHT, spread="spread = np.std")})["ann"]
     assert (outcome(row), row["spread"]) == (("graded", "9"), "5")
 

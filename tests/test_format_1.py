@@ -119,4 +119,7 @@ def test_init_brings_it_up_to_date_and_overwrites_no_edit(stored, tmp_path):
     }
     assert "Updated .gitignore" in output and "nothing to bring in" in course.run("init", ".")
     assert "need these again" in (output := course.run("build", "hw02")) and "checker.pyz" in output
-    assert outcome(Course(course.root, "hw03").grade()["101"]) == ("graded", "11")
+    assert outcome(Course(course.root, "hw03").grade(path=stored.first_download)["101"]) == (
+        "graded",
+        "11",
+    )

@@ -37,6 +37,7 @@ class Finding(StrEnum):
     ONLY_IN_CHECKPOINT = auto()
     OTHER_ANSWERS = auto()
     RENAMED_FUNCTION = auto()
+    RENAMED_VARIABLE = auto()
     CODE_BELOW_STUB = auto()
     MISSING_MODULE = auto()
     SANDBOX_RULE = auto()

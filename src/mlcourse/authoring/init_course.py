@@ -1,4 +1,4 @@
-"""Lay out our course in a new folder, or bring an earlier copy up to date without losing an edit."""
+"""Lay out our course in a new folder, or update an earlier copy without losing an edit."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -27,9 +27,8 @@ class Initialised:
 
 def init_course(target: Path) -> Initialised:
     is_new = not (target / CONFIG_FILE).is_file()
-    if is_new and target.exists():
-        if target.is_file() or any(path.name[0] != "." for path in target.iterdir()):
-            raise UsageError(f"{target} is neither a course nor an empty folder. Choose another.")
+    if is_new and (target.is_file() or any(target.glob("[!.]*"))):
+        raise UsageError(f"{target} is neither a course nor an empty folder. Choose another.")
     done, record = Initialised(_home(), is_new), read_record(target)
     ours = {file: (done.home / file).read_bytes() for file in COURSE_FILES}
     arriving = []

@@ -30,7 +30,7 @@ def write_record(root: Path, record: dict[str, str]) -> None:
 def note_own_writes(root: Path, folder: Path, files: Files) -> None:
     """Call this before `build` rewrites files, so that `init` does not take that for an edit."""
     record = read_record(root)
-    rewritten = {}
+    rewritten: dict[str, str] = {}
     for file, content in files.items():
         name = Path(os.path.relpath(folder / file, root)).as_posix()
         if name in record and (folder / file).is_file():

@@ -41,7 +41,8 @@ def _not_full(assignment: Assignment, solved: Examination) -> Iterator[str]:
     for key in lost_tests(assignment, solved.tests):
         test, points = solved.tests[key], number(assignment.points[key])
         if assignment.parts[key] not in assignment.unsolved:
-            yield f"{key} earns {number(test.score)} of {points}:\n{test.for_staff or test.for_student}"
+            why = test.for_staff or test.for_student
+            yield f"{key} earns {number(test.score)} of {points}:\n{why}"
     yield from map(sentence, solved.problems)
 
 

@@ -43,6 +43,8 @@ def slips_of_form(assignment: Assignment, run: Run, tests: dict[str, TestResult]
         undefined = any(tests[key].outcome is Outcome.UNDEFINED for key in cells)
         if undefined and result.failure is not Failure.SYNTAX and _is_renamed(run, slot, defined):
             yield note(Finding.RENAMED_FUNCTION, part, cells=cells)
+        elif undefined and not result.failure and _sets_another_name(run, slot):
+            yield note(Finding.RENAMED_VARIABLE, part, cells=cells)
         elif _has_code_below_stub(slot):
             yield note(Finding.CODE_BELOW_STUB, part, cells=cells)
 
@@ -62,6 +64,11 @@ def _is_renamed(run: Run, slot: Slot, defined: Collection[str]) -> bool:
     wanted = code.functions(slot.original.source) if slot.original else []
     # Our checker says when the answer itself is undefined. Elsewhere it may be any typo.
     return run.rebuilt.template.method is Method.CHECKER or not set(wanted) <= set(defined)
+
+
+def _sets_another_name(run: Run, slot: Slot) -> bool:
+    checked = run.rebuilt.template.method is Method.CHECKER and is_solution(slot.cell)
+    return checked and bool(code.bound_names(slot.cell.source))
 
 
 def _has_code_below_stub(slot: Slot) -> bool:

@@ -68,6 +68,7 @@ WORDS: dict[Finding, str | Callable[..., str]] = {
     Finding.ONLY_IN_CHECKPOINT: "the only work is in a checkpoint, {}",
     Finding.OTHER_ANSWERS: "graded {}, but {} has other answers",
     Finding.RENAMED_FUNCTION: "the cell for {} defines no function of that name",
+    Finding.RENAMED_VARIABLE: "the cell for {} defines nothing of that name",
     Finding.CODE_BELOW_STUB: "{} has code below raise NotImplementedError",
     Finding.MISSING_MODULE: "it imports {}, which is not installed",
     Finding.SANDBOX_RULE: "it uses {}, which the sandbox does not allow",
