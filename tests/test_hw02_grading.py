@@ -36,7 +36,13 @@ def course(hw02_original, tmp_path_factory):
         "hard_coded": dict.fromkeys(right, "") | {name: replaying(course, name) for name in right},
     }  # fmt: skip
     course.configure("c.Grading.seconds = 5")
-    course.rows = course.grade({f"{n}.ipynb": course.notebook(**a) for n, a in answers.items()})
+    notebooks = {f"{n}.ipynb": course.notebook(**a) for n, a in answers.items()}
+    # One student answers the self-checks, and another forgets the quotes.
+    for student, letter in ("style0", '"a"'), ("style1", "b"):
+        for cell in notebooks[f"{student}.ipynb"].cells:
+            if cell.cell_type == "code":
+                cell.source = cell.source.replace('"?"', letter)
+    course.rows = course.grade(notebooks)
     return course
 
 
@@ -70,6 +76,7 @@ def test_the_catalogue_is_deep_enough(course):
 @pytest.mark.parametrize("student", [f"style{n}" for n in range(4)])
 def test_right_answers_score_100(course, student):
     assert outcome(course.rows[student]) == ("graded", "100")
+    assert course.rows[student]["note"] == ""
 
 
 def test_the_blank_release_scores_0(course):

@@ -13,6 +13,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from IPython.core.formatters import DisplayFormatter
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
@@ -147,6 +148,16 @@ def test_the_log_likelihood_agrees_with_scipy(blobs):
 
     density = sum(w[k] * stats.multivariate_normal(mu[k], C[k]).pdf(blobs) for k in range(3))
     assert_allclose(history[-1], np.log(density).mean())
+
+
+def test_a_fit_at_the_end_of_a_cell_shows_one_line(blobs):
+    fit = mixtures.GMM_fit(blobs, 3, 10, plot=False, **STEPS)
+
+    shown, _ = DisplayFormatter().format(fit)
+
+    assert shown == {
+        "text/plain": "<MixtureFit with K = 3: log-likelihood -5.842 per point. See .w, .mu and .C>"
+    }
 
 
 def test_the_fit_uses_the_notebooks_own_steps(blobs, monkeypatch):

@@ -34,6 +34,13 @@ class MixtureFit(NamedTuple):
     C: Array  # (K, D, D)
     log_likelihood: Array  # (nsteps + 1,), the mean per point after 0, 1, ... rounds
 
+    def __repr__(self) -> str:
+        """Return one line, which is what a cell that ends in `GMM_fit` shows."""
+        return (
+            f"<MixtureFit with K = {len(self.w)}: log-likelihood {self.log_likelihood[-1]:.3f} "
+            "per point. See .w, .mu and .C>"
+        )
+
 
 def GMM_fit(
     data: pd.DataFrame,

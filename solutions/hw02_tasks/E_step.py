@@ -57,8 +57,9 @@ TASK = Task(
         "This is Bayes' rule for each point: w is the prior and the Gaussian is the likelihood.",
         "Work out all the numerators first, in an array with a row for each component and a "
         "column for each point. The denominators are then sums of numbers you already have.",
-        "Fill entry [k, n] with the weight of component k times its density at point n. Then "
-        "divide each column by its own total, which is a sum over the components.",
+        "Gaussian_pdf takes one point at a time, so loop over k and over n. Fill entry [k, n] "
+        "with the weight of component k times its density at the point X[n]. Then divide each "
+        "column by its own total, which is a sum over the components.",
     ],
     picture=Picture(
         "A narrow component at -1 beside a wide one at 2",

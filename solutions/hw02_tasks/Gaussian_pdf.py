@@ -42,11 +42,12 @@ TASK = Task(
     hints=[
         "The formula has two parts: a normalisation that depends only on C, and an exponential. "
         "At x = mu only the first is left, so you can test them apart.",
-        "|C| is a determinant and C^-1 a matrix inverse; np.linalg has both. For arrays, * works "
-        "entry by entry, while @ is the matrix product.",
+        "The bars around C mean its determinant, np.linalg.det. The power -1 means its matrix "
+        "inverse, np.linalg.inv. For arrays, * and ** work entry by entry, so C**-1 is not the "
+        "inverse. The matrix product is @.",
         "Form the offset of x from mu. Offset, inverse of C, offset, joined by matrix products, "
-        "give one number. Exponentiate minus half of it, and divide by the root of the "
-        "determinant and by one root of 2 pi for each dimension.",
+        "give one number. Take np.exp of minus half of it. Divide by the square root of the "
+        "determinant, and by the square root of 2 * np.pi once for each dimension.",
     ],
     picture=Picture(
         "A cut through a correlated Gaussian, along x = (t, 0.4)",

@@ -132,11 +132,13 @@ TASK = Task(
     returns=["w", "mu", "C"],
     hints=[
         "Take one component at a time. Its row of p says how much each point counts.",
-        "The means and the covariances are weighted averages: both are divided by the sum of "
-        "that row, not by N. An outer product of two vectors of length D has shape (D, D).",
-        "For each k, total the row of p. That total over N is the weight. The mean is the sum of "
-        "p times each point, over the total. The covariance is the sum of p times the outer "
-        "product of each point's offset from that mean with itself, over the total.",
+        "The means and the covariances are weighted averages: both are divided by the sum of that "
+        "row, not by N. Each mean has D entries, and each covariance has shape (D, D). np.outer "
+        "makes such a matrix from two 1-D arrays, where @ would give one number.",
+        "For each k, add up the row p[k]. That total divided by N is the weight. For the mean, "
+        "add up p[k, n] times X[n] over the points, and divide by the total. For the covariance, "
+        "do the same with the outer product of the offset X[n] - mu[k] with itself, in place of "
+        "X[n].",
     ],
     properties=[
         Property("finds the weights", [*ordinary("w"), *published(["w"]), light(["w"])]),

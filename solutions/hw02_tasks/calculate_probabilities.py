@@ -74,8 +74,9 @@ TASK = Task(
         "An event is a set of outcomes, and its probability is the total of theirs.",
         "Indexing an array with a boolean mask keeps the entries where the mask is True. Which "
         "mask marks the outcomes that are in both events?",
-        "Add up p over A, over B, and over their element-by-element `and`. Each conditional "
-        "probability is that third total divided by the probability of the event after the bar.",
+        "The mask A & B marks the outcomes in both events. Add up the entries of p that A keeps, "
+        "those that B keeps, and those that A & B keeps. Each conditional probability is that "
+        "third total divided by the probability of the event after the bar.",
     ],
     properties=[
         Property("adds up the outcomes of each event", ordinary(RESULTS[:2])),
@@ -208,7 +209,7 @@ joint(
     "union",
     new="p[A | B].sum()",
     advice="You have the outcomes in A or B. The intersection holds only those in both. On masks, "
-    "| and + both mean `or`.",
+    "both A | B and A + B mark the outcomes in either event.",
 )
 joint(
     "exclusive or",

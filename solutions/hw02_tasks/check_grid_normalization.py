@@ -65,8 +65,9 @@ TASK = Task(
         "There are three steps: lay out the grid, find the density on it, and add up the areas.",
         "score_samples wants one row for each point, so shape (ngrid, 1), and it returns the "
         "logarithm of the density.",
-        "Take ngrid equally spaced points that include both limits, score them as a column, and "
-        "undo the logarithm. Give np.trapezoid the densities first and the 1-D grid second.",
+        "np.linspace gives ngrid equally spaced points that include both limits. Score them as a "
+        "column, which reshape(-1, 1) makes, and undo the logarithm with np.exp. Give "
+        "np.trapezoid the densities first and the 1-D grid second.",
     ],
     properties=[
         # The density vanishes at these limits, so a slip in the end terms costs nothing here.

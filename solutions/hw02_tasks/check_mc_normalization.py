@@ -66,10 +66,11 @@ TASK = Task(
     setup=SETUP,
     hints=[
         "An integral is the average of the function times the size of the region.",
-        "`uniform` accepts arrays for its lower and upper limits, one entry for each column. And "
-        "remember that score_samples returns a logarithm.",
-        "Make a RandomState from the seed, and draw all the points at once, a row for each. "
-        "Average the density over them, and multiply by the product of the box's sides.",
+        "The generator's uniform method accepts arrays for its lower and upper limits, with one "
+        "entry for each dimension. Remember that score_samples returns a logarithm.",
+        "Make a RandomState from the seed, and draw all the points at once, a row for each. Turn "
+        "their scores into densities with np.exp, and only then take the mean. Multiply it by the "
+        "product of the box's sides.",
     ],
     properties=[
         Property(

@@ -18,8 +18,9 @@ TASK = Task(
         "Read through the example with a finger. What one number do you keep in your head?",
         "Keep the length of the current run. A success makes it longer, and a failure ends it. "
         "What else can end a run?",
-        "At each failure, add one to the tally for the current length, unless that is zero, and "
-        "start again from zero. Do the same once more after the last trial.",
+        "At each failure, add one to the tally for the current length, unless that length is "
+        "zero, and then set the length back to zero. Do the same once more after the last trial. "
+        "A Counter() makes a good tally, since a length that it has not seen counts as 0.",
     ],
     properties=[
         Property(

@@ -62,8 +62,10 @@ TASK = Task(
         "Work out the table for three samples on paper. How many rows has it, and how many steps?",
         "N samples cut the range into N + 1 gaps, and each gap gets the same probability. So "
         "y_cdf depends on how many samples there are, and not on their values.",
-        "For x_cdf, join xlo, a sorted copy of x, and xhi into one array of floats. For y_cdf, "
-        "take as many equally spaced numbers from 0 to 1 as x_cdf has entries.",
+        "For x_cdf, join xlo, a sorted copy of x, and xhi. np.sort returns such a copy. "
+        "np.concatenate joins arrays: give it one list of the pieces, with each single number in "
+        "brackets of its own, as in np.concatenate([[0.5], middle, [9.5]]). For y_cdf, "
+        "np.linspace gives equally spaced numbers from 0 to 1: take as many as x_cdf has entries.",
     ],
     picture=Picture(
         "The table for four samples between -0.5 and 4.25",

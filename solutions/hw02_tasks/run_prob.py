@@ -88,8 +88,9 @@ TASK = Task(
     builds_on=["count_runs"],
     hints=[
         "Solve it for one experiment first: n trials, and then a yes or a no.",
-        "A uniform number between 0 and 1 is below p with probability p. The keys of what "
-        "count_runs returns are the lengths that occurred, and there may be none.",
+        "A uniform number between 0 and 1 is below p with probability p, and a generator's "
+        "random(n) method draws n of them. The keys of what count_runs returns are the lengths "
+        "that occurred, and there may be none.",
         "Make the generator once, before the loop. In each experiment, draw n trials and ask "
         "whether any run length is k or more. Return the fraction of experiments that say yes.",
     ],

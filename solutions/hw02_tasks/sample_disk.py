@@ -47,8 +47,9 @@ TASK = Task(
         "If y = F(r) is uniform, then a uniform y tells you r. Start on paper.",
         "Set y equal to the formula for F(r), and get r squared alone on one side. As a check, "
         "y = 0 must give r1 and y = 1 must give r2.",
-        "Draw all n values of y in one call on gen. Then r squared lies the fraction y of the way "
-        "from r1 squared to r2 squared, and one more step gives r.",
+        "Draw all n values of y in one call, gen.uniform(size=n). Then r squared lies the "
+        "fraction y of the way from r1 squared to r2 squared, and np.sqrt takes the square root "
+        "of a whole array. In Python a square is r1**2, not r1^2.",
     ],
     picture=Picture(
         "60 points on a ring from 0.5 to 2.5",

@@ -37,8 +37,9 @@ TASK = Task(
         "Make the generator once, before the loop. Draw positions rather than masses: an event "
         "is a mass together with its entry of b.",
         "For each replica, draw its size and then that many positions. Index both m and b with "
-        "them, fit from start, and keep the first of the three results. The error is the "
-        "standard deviation of what you kept, not divided by anything more.",
+        "them, fit from start, and keep the first of the three results. The error is the standard "
+        "deviation of what you kept: np.std with ddof=1. Do not divide it by the square root of "
+        "the number of replicas.",
     ],
     properties=[
         Property(

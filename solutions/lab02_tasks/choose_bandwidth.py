@@ -36,9 +36,10 @@ TASK = Task(
         "points carry the bumps?",
         "The remainders of 0, 1, ..., N - 1 on division by folds label the points. The density is "
         "an average over the training points alone, and its logarithm is a log-sum-exp.",
-        "For each fold, make a table of ln G with a row for each held-out point and a column for "
-        "each training point. Take the log-sum-exp of each row, less the logarithm of the number "
-        "of columns. Add these up over all folds, and divide by N once, at the end.",
+        "For each fold, make a table of the bumps' logarithms, each with its normalisation, with "
+        "a row for each held-out point and a column for each training point. Take the log-sum-exp "
+        "of each row, and subtract the logarithm of the number of columns. Add these up over all "
+        "folds, and divide by N once, at the end.",
     ],
     properties=[
         Property(

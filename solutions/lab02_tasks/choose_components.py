@@ -24,9 +24,9 @@ TASK = Task(
         "you had chosen the others?",
         "The last weight follows from the rest. A symmetric matrix is fixed by its diagonal and "
         "the entries on one side of it.",
-        "Add K - 1 weights, D numbers for each mean, and 1 + 2 + ... + D for each covariance. "
-        "Work out the BIC of every candidate, find the position of the lowest, and look that "
-        "position up in Ks.",
+        "Count K - 1 weights, D numbers for each of the K means, and 1 + 2 + ... + D for each of "
+        "the K covariances. Work out the BIC of every candidate, find the position of the lowest "
+        "with np.argmin, and look that position up in Ks.",
     ],
     properties=[
         Property(

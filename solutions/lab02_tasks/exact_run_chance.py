@@ -18,11 +18,12 @@ TASK = Task(
     hints=[
         "Draw the states for k = 2 as three circles, with an arrow for each success and each "
         "failure. Which arrows leave the last circle?",
-        "There are k + 1 states. Every row of T sums to 1: each row but the last has two entries, "
-        "and the last has one. For arrays, ** and * work entry by entry, so neither takes a step.",
-        "In each row i below k, put p in the next column and 1 - p in column 0. Put 1 in the last "
-        "corner. Start with all the probability in state 0, multiply by T once for each trial, "
-        "and read off what has reached state k.",
+        "There are k + 1 states. Every row of T sums to 1: each row but the last has two entries "
+        "that are not 0, and the last has one. A step is a matrix product, @. For arrays, ** and "
+        "* work entry by entry, so neither takes a step.",
+        "In each row i from 0 to k - 1, put p in column i + 1, and 1 - p in column 0. Put 1 in "
+        "T[k, k]. Start with a vector that has all the probability in state 0. For each trial, "
+        "take the matrix product of that vector, on the left, with T. Then read off entry k.",
     ],
     picture=Picture(
         "A run of 3 or more, with p = 0.6",

@@ -47,9 +47,9 @@ TASK = Task(
         "logarithms: one result for the M-step, and the other for the history.",
         "Update mu before sigma, which is measured from the new mean. The history has one more "
         "entry than there were rounds, and its last belongs to the parameters that you return.",
-        "Make an E-step and record the mean of log_f. Then, at most max_rounds times: "
-        "exponentiate log_p, update the parameters, make another E-step, record its mean, and "
-        "leave the loop if the last two records differ by less than tol.",
+        "Make an E-step and record the mean of log_f. Then, at most max_rounds times: take np.exp "
+        "of log_p, update the parameters, make another E-step, record the mean of its log_f, and "
+        "leave the loop if that exceeds the record before it by less than tol.",
     ],
     properties=[
         Property(

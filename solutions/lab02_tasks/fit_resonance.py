@@ -50,9 +50,9 @@ TASK = Task(
         "event, ask how probable it is that the peak made it.",
         "S counts events, so the background has N - S of them. b already holds the background's "
         "density at each event, but the Gaussian needs its full normalisation.",
-        "In each round, work out r for all the events from the current S, M and sigma. The sum "
-        "of r is the new S. Average m with the weights r for the new M. Then average the squared "
-        "distance from that new M in the same way, and take the root.",
+        "In each round, work out r for all the events from the current S, M and sigma. The sum of "
+        "r is the new S. Average m with the weights r for the new M. Then average the squared "
+        "distance from that new M in the same way: its square root is the new sigma.",
     ],
     properties=[
         Property("finds the yield after one round", one_round("S")),

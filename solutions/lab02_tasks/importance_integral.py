@@ -47,9 +47,9 @@ TASK = Task(
         "The numbers u are not the points. They only say which quantiles of q to take.",
         "Both f and the density of q are evaluated at the points x. Once you have their ratio, "
         "you need nothing else: no volume, and no random numbers of your own.",
-        "Pass u through the inverse CDF of q. Divide f by the density of q at each resulting "
-        "point. Return the mean of the ratios, and their standard deviation (with n - 1 in its "
-        "denominator) over the square root of n.",
+        "Pass u through q.ppf, the inverse CDF. Divide f by q.pdf at each resulting point. Return "
+        "the mean of the ratios, and their standard deviation divided by the square root of n. "
+        "Give np.std the option ddof=1, which puts n - 1 in its denominator.",
     ],
     properties=[
         Property(

@@ -56,9 +56,9 @@ TASK = Task(
         "is harmless however far away the point lies.",
         "Build the table a, with a row for each component and a column for each point. Both "
         "results come from it. Each point needs its own largest term.",
-        "Turn w, mu and sigma into columns, so that they broadcast against x to give a. A "
-        "log-sum-exp down each column is log_f. Dividing by f is then subtracting log_f from "
-        "each row.",
+        "Turn w, mu and sigma into columns, as in mu[:, np.newaxis], so that they broadcast "
+        "against x to give a. A log-sum-exp down each column, which is axis=0, gives log_f. "
+        "Dividing by f is then subtracting log_f from each row.",
     ],
     properties=[
         Property("finds the log density", nearby("log_f")),

@@ -45,9 +45,9 @@ TASK = Task(
         "square, and where do they come back in?",
         "Make the points once, since a Sobol object moves on each time that you ask it. Each row "
         "of shifts then gives one number. The error comes from those R numbers alone.",
-        "For each shift, add it to all the points, take the remainder on division by 1, and "
-        "average f there. Return the mean of those averages, and their standard deviation (with "
-        "R - 1 in its denominator) over the square root of R.",
+        "For each shift, add it to all the points, wrap them with % 1, and average f there. "
+        "Return the mean of those averages, and their standard deviation divided by the square "
+        "root of R. Give np.std the option ddof=1, which puts R - 1 in its denominator.",
     ],
     properties=[
         Property("averages over the shifted Sobol points", cases("estimate")),
