@@ -121,6 +121,23 @@ def test_a_lost_gradebook_stops_everything_and_names_the_backup(small):
     shutil.copy(backups(small)[-1], small.root / "gradebook.db")
     assert outcome(small.grade()["ann"]) == ("graded", "7")
 
+    (small.root / "gradebook.db").unlink()
+    shutil.rmtree(small.root / "results")
+    assert "has no copy" in small.refuses("grade", "hw03")
+    small.nbgrader("db", "student", "list")
+    assert outcome(small.grade()["ann"]) == ("graded", "4") and "lacks what" in small.output
+
+
+def test_a_draft_counts_once_it_is_submitted_and_downloaded_again(small):
+    draft = worksheet("31 January 2027, 9:00 AM", "Draft (not submitted)")
+    small.grade({BEN: small.notebook(RIGHT)}, *small.roster(draft))
+
+    small.export(ON_TIME, "--moodle")  # The files may have changed before it was submitted.
+    assert "lists a later submission" in small.output
+
+    again = small.grade({BEN: small.notebook(RIGHT)}, *small.roster(ON_TIME))
+    assert outcome(again["8"]) == ("graded", "10")
+
 
 def test_a_mark_keeps_its_share_of_the_points(small):
     small.grade({"ann.ipynb": small.notebook(PARTLY_RIGHT)})

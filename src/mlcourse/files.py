@@ -9,7 +9,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 Files = dict[str, bytes]  # By relative path, with forward slashes.
-CLUTTER = (".ipynb_checkpoints", "__pycache__", "*.pyc", ".DS_Store", ".*_cache")
+PARTIAL = ".*.partial"  # What a run that was killed may leave of a file.
+CLUTTER = (PARTIAL, ".ipynb_checkpoints", "__pycache__", "*.pyc", ".DS_Store", ".*_cache")
 
 
 def write_whole(path: Path, content: bytes | str) -> None:

@@ -23,7 +23,7 @@ class Finding(StrEnum):
     DAMAGED = auto()
     NOT_A_NOTEBOOK = auto()
     TOO_MANY_CELLS = auto()
-    TOO_MUCH_CODE = auto()
+    TOO_MUCH_TEXT = auto()
     OTHER_ASSIGNMENT = auto()
     NO_NOTEBOOK = auto()
     NO_FILES = auto()

@@ -14,6 +14,8 @@ from mlcourse.errors import UsageError
 from mlcourse.gradebook.backups import database_file, last_backup
 from mlcourse.gradebook.rows import OUR_TABLES, marked_assignments
 
+SIGNS_OF_GRADING = ("results/*/grades.csv", "facts/*/revisions.json")
+
 
 @contextmanager
 def open_gradebook(course: Course) -> Iterator[Gradebook]:
@@ -24,6 +26,12 @@ def open_gradebook(course: Course) -> Iterator[Gradebook]:
     logging.getLogger("tornado.application").addFilter(_is_not_a_rollback)
     if (file := database_file(course)) and not (file.exists() and file.stat().st_size):
         _refuse_if_backed_up(course, "is missing")
+        if any(any(course.root.glob(sign)) for sign in SIGNS_OF_GRADING):
+            raise UsageError(
+                f"{file} is missing, with any marks entered by hand, and results/backups has no "
+                "copy. Restore it from a backup of your own. To go on without the marks, "
+                "run `nbgrader db student list`, which makes an empty one."
+            )
     try:
         with Gradebook(course.directory.db_url, course.directory.course_id) as gradebook:
             # Or every commit would have the assignment's cells read again, one query each.

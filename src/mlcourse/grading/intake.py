@@ -69,8 +69,8 @@ def take_in(course: Course, assignment: Assignment, request: Request) -> Facts:
         store.add(replace(receipt, insisted=request.replace))
     held = (store.submission(owner) for owner in store.owners)
     untimed = [s.receipt for s in held if not s.receipt.time or s.receipt.draft or s.stale_time]
-    for receipt in _with_times(untimed, file):
-        if receipt not in untimed:
+    for before, receipt in zip(untimed, _with_times(untimed, file), strict=True):
+        if receipt != before:
             store.add(replace(receipt, download="", insisted=False))
     store.save()
     write_fact(roster_file(course, name), roster)

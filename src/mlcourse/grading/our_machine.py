@@ -128,11 +128,16 @@ def _spoilt_by(obstacle: Obstacle, source: str, method: Method) -> set[str]:
 def _spread(run: Run, spoilt: frozenset[str]) -> set[str]:
     """Add the names that are made from spoilt ones, directly or not."""
     cells = (slot.cell for slot, _, _ in run if slot.cell.cell_type == "code")
-    pending = [text for cell in cells for text in code.statements(cell.source)]
-    found = set(spoilt)
-    while users := [text for text in pending if found & _mentions(text)]:
-        found.update(*map(code.bound_names, users))
-        pending = [text for text in pending if text not in users]
+    made_from = defaultdict(set)
+    for text in (text for cell in cells for text in code.statements(cell.source)):
+        made = code.bound_names(text)
+        for name in _mentions(text):
+            made_from[name] |= made
+    found, pending = set(spoilt), list(spoilt)
+    while pending:
+        new = made_from[pending.pop()] - found
+        found |= new
+        pending += new
     return found
 
 

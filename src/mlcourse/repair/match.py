@@ -50,11 +50,11 @@ class Match:
     answers: dict[int, Cell] = field(default_factory=dict)  # The cell that stands for each answer.
 
     @functools.cached_property
-    def own_cells(self) -> list[Cell]:
+    def own_cells(self) -> set[Cell]:
         """The cells, but for those of ours that are as we released them and are no answers."""
         cells = enumerate(self.template.cells)
         ours = {cell.source for number, cell in cells if number not in self.template.answers}
-        return [cell for cell in self.cells if cell.source not in ours]
+        return {cell for cell in self.cells if cell.source not in ours}
 
     @functools.cached_property
     def attempted(self) -> set[int]:

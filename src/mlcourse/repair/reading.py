@@ -12,7 +12,8 @@ from mlcourse.notebooks import COLAB_MARK
 from mlcourse.notes import Finding, Ungradable, as_text, note
 
 MOST_CELLS = 3000
-MOST_CODE = 2_000_000  # Characters.
+MOST_TEXT = 2_000_000  # Characters, without pictures.
+INLINE_PICTURE = re.compile(r"data:image/[\w+]+;base64,[A-Za-z0-9+/=]+")
 
 
 @dataclass(eq=False)
@@ -64,8 +65,8 @@ def read_cells(name: str, content: bytes) -> list[Cell]:
     if len(raw) > MOST_CELLS:
         raise Ungradable(note(Finding.TOO_MANY_CELLS, name, MOST_CELLS))
     cells = [_without_unpacking(_cell(cell)) for cell in raw]
-    if sum(len(cell.source) for cell in cells if cell.kind == "code") > MOST_CODE:
-        raise Ungradable(note(Finding.TOO_MUCH_CODE, name, f"{MOST_CODE:,}"))
+    if sum(len(INLINE_PICTURE.sub("", cell.source)) for cell in cells) > MOST_TEXT:
+        raise Ungradable(note(Finding.TOO_MUCH_TEXT, name, f"{MOST_TEXT:,}"))
     return cells
 
 

@@ -20,7 +20,7 @@ MACRO = re.compile(r"\\(def|let|(re)?new\w+|DeclareMathOperator)\b")  # They can
 # Any other `<` is the student's own text, as in `lam<lam0`.
 PLAIN_TAG = re.compile(r"</?(b|i|u|em|strong|sub|sup|code|br|p|center) ?/?>", re.IGNORECASE)
 IMAGE_TAG = re.compile(r"""<img\s[^>]*?\bsrc=(?:"([^"]*)"|'([^']*)')""", re.IGNORECASE)
-INLINE_PICTURE = re.compile(r"data:image/(png|jpeg);base64,[A-Za-z0-9+/=]+")
+PICTURE_URL = re.compile(r"data:image/(png|jpeg);base64,[A-Za-z0-9+/=]+")
 MATH_TAGS = """
     math mi mn mo ms mtext mspace mrow mfrac msqrt mroot mstyle mpadded mphantom menclose msub msup
     msubsup munder mover munderover mtable mtr mtd
@@ -40,7 +40,7 @@ CLEANER = nh3.Cleaner(
 
 def render(text: str, pictures: Mapping[str, str] | None = None) -> Markup:
     """Return the text as HTML. `pictures` has a data URL for each picture that it may show."""
-    if len(INLINE_PICTURE.sub("", text)) > LONGEST_TEXT:
+    if len(PICTURE_URL.sub("", text)) > LONGEST_TEXT:
         return Markup("<pre>{}</pre>").format(text)
     return Markup(CLEANER.clean(_parser().render(text, {"pictures": pictures or {}})))
 
@@ -89,10 +89,10 @@ def _image(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env
 
 def _picture(source: str, pictures: Mapping[str, str]) -> str:
     url = pictures.get(unquote(source).removeprefix("./"), source)
-    return f'<img alt="A picture" src="{url}">' if INLINE_PICTURE.fullmatch(url) else ""
+    return f'<img alt="A picture" src="{url}">' if PICTURE_URL.fullmatch(url) else ""
 
 
 def _allowed(attribute: str, value: str) -> str | None:
     if attribute == "src":
-        return value if INLINE_PICTURE.fullmatch(value) else None
+        return value if PICTURE_URL.fullmatch(value) else None
     return value if attribute != "href" or value.startswith(("http://", "https://")) else None

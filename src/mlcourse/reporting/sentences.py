@@ -56,7 +56,7 @@ WORDS: dict[Finding, str | Callable[..., str]] = {
     Finding.DAMAGED: "{} is cut off or damaged at line {}",
     Finding.NOT_A_NOTEBOOK: "{} is no notebook",
     Finding.TOO_MANY_CELLS: "{} has more than {} cells",
-    Finding.TOO_MUCH_CODE: "{} has more than {} characters of code",
+    Finding.TOO_MUCH_TEXT: "{} has more than {} characters of code and text",
     Finding.OTHER_ASSIGNMENT: "{} is not {}",
     Finding.NO_NOTEBOOK: "it holds no notebook, only {}",
     Finding.NO_FILES: "it is empty",

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
-from mlcourse.files import Files
+from mlcourse.files import PARTIAL, Files
 from mlcourse.notes import Finding, Ungradable, note
 
 MOST_FILES = 5000
@@ -102,7 +102,7 @@ def _read_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
 
 
 def _is_junk(path: PurePosixPath) -> bool:
-    return path.name.startswith("._") or not JUNK.isdisjoint(path.parts)
+    return path.name.startswith("._") or path.match(PARTIAL) or not JUNK.isdisjoint(path.parts)
 
 
 def read_items(items: Mapping[str, Item], allowance: Allowance, used: Files | None = None) -> Files:

@@ -82,10 +82,13 @@ def _seen_again(submission: Submission, receipt: Receipt, reused: bool) -> Submi
     """Return the submission after another receipt for the files that count already."""
     current, times = submission.receipt, submission.times | {receipt.time}
     rival = None if receipt.download else submission.rival
-    if receipt.time and (submission.stale_time or current.draft or not current.time):
-        return Submission(_completed(receipt, current), rival, reused, times)
-    # They keep the time at which they first came. A later time is theirs only in a later download.
+    # A later time is theirs only in a later download. Otherwise the LMS may have other files.
     later = receipt.saved > current.saved if receipt.saved else receipt.download != current.download
+    later = later and bool(receipt.download)
+    submitted = current.draft and (later or receipt.time == current.time)
+    if receipt.time and (submitted or submission.stale_time or not current.time):
+        return Submission(_completed(receipt, current), rival, reused, times)
+    # The same files keep the time at which they first came.
     kept = _completed(replace(receipt, time=""), current)
     return Submission(kept, rival, submission.stale_time, times if later else submission.times)
 

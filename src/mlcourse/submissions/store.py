@@ -14,7 +14,7 @@ from nbgrader.utils import rmtree
 
 from mlcourse.course import Course
 from mlcourse.facts import read_fact, write_fact
-from mlcourse.files import Files, digest, read_tree, write_tree
+from mlcourse.files import PARTIAL, Files, digest, read_tree, write_tree
 from mlcourse.notes import Finding, Ungradable, as_text, note
 from mlcourse.submissions.collect import WORK, Upload
 from mlcourse.submissions.listing import Allowance, list_folder, read_items
@@ -109,7 +109,7 @@ class Store:
         """Return the files of a version, or raise `Ungradable`."""
         if receipt.refusal:
             raise Ungradable(*receipt.refusal)
-        files = read_tree(self._archived(receipt.owner, receipt.version), ignore=[])
+        files = read_tree(self._archived(receipt.owner, receipt.version), ignore=[PARTIAL])
         if digest(files) != receipt.version:
             raise Ungradable(note(Finding.FILES_LOST))
         return files
