@@ -4,6 +4,7 @@ Usage: marking.py [STUDENTS]. Formgrader is timed on the first 20 students, and 
 """
 
 import json
+import os
 import random
 import re
 import shutil
@@ -72,6 +73,8 @@ def ours(page: Page, url: str) -> tuple[int, list[float]]:
     keys, waits = 0, []
     while page.is_visible("#entry"):
         page.keyboard.press("1")
+        if not waits and (folder := os.environ.get("PICTURES")):
+            page.screenshot(path=f"{folder}/marking.png")
         start = time.perf_counter()
         page.keyboard.press("Enter")
         page.wait_for_function("() => document.body.ariaBusy === 'false'")

@@ -71,6 +71,14 @@ def test_a_moodle_group_is_graded_and_marked_once_for_all_its_members(strict):
     assert "gave them more time" in strict.grade({}, *strict.roster(no_extension))["2"]["note"]
 
 
+def test_a_name_that_excel_could_not_save_still_matches(small):
+    small.grade({"小明 王_1_assignsubmission_file/hw03.ipynb": small.notebook(RIGHT)})
+    sheet = (
+        MOODLE.replace("Group", "Other").replace("Ann Ash", "小明 王").encode("cp1252", "replace")
+    )
+    assert small.export(sheet, "--moodle")[0]["Grade"] == "10.00"
+
+
 def test_a_groups_id_is_never_taken_for_a_students(small):
     small.grade({"Team B_5_assignsubmission_file/hw03.ipynb": small.notebook(RIGHT)})
     _, sheet = small.roster(MOODLE.replace("Group", "Other"))

@@ -47,15 +47,15 @@ def graded(small_original, tmp_path_factory):
         plot = "### BEGIN SOLUTION\npass\n### END SOLUTION"
         notebook.cells.append(graded_cell(new_code_cell, plot, "plot", 2, solution=True))
     course.add_question(scheme=SCHEME)
-    imsave(picture := io.BytesIO(), [[0, 1], [1, 0]], format="png")
+    imsave(image := io.BytesIO(), [[0, 1], [1, 0]], format="png")
     files = {f"{s}/hw03.ipynb": course.notebook(RIGHT, why=text) for s, text in ANSWERS.items()}
     ann = files["ann/hw03.ipynb"]
     cell(ann, "why").attachments = {
-        "a.png": {"image/png": base64.b64encode(picture.getvalue()).decode()}
+        "a.png": {"image/png": base64.b64encode(image.getvalue()).decode()}
     }
     cell(ann, "plot").source = "import matplotlib.pyplot as plt\nplt.plot([1, 3, 2]);"
     files |= {
-        "ann/plots/b.png": picture.getvalue(),
+        "ann/plots/b.png": image.getvalue(),
         "ed.ipynb": course.notebook(PARTLY_RIGHT),
         "flo.ipynb": course.notebook(RIGHT.replace("weighted_mean", "mean")),
         "gus.pdf": b"%PDF",

@@ -1,5 +1,6 @@
 """The application, and what its commands share."""
 
+import io
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -42,6 +43,8 @@ def start(
 ) -> None:
     # jsonschema imports this optional checker of IRIs, which no notebook needs. It takes 2 s.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal may lack the letters of a name.
+        sys.stdout.reconfigure(errors="replace")
     context.with_resource(_plain_errors())
 
 

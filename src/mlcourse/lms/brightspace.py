@@ -46,7 +46,7 @@ class Brightspace(Lms):
     def people(self, sheet: Sheet) -> Iterator[tuple[Person, Row]]:
         for row in sheet.rows:
             number, username = (text.lstrip("#") for text in sheet.cells(row, *IDS).values())
-            if number or username:
+            if (number or username) and sheet.cell(row, END):
                 name = ", ".join(sheet.cells(row, "Last Name", "First Name").values()).strip(", ")
                 aliases = {"OrgDefinedId": number, "Email": sheet.cell(row, "Email")}
                 yield Person(username or number, name, aliases), row

@@ -40,7 +40,9 @@ class Moodle(Lms):
 
     def could_be(self, name: str, person: Person) -> bool:
         """A group's id can equal somebody's participant id, so the names must agree as well."""
-        return not name or not person.name or not _words(name).isdisjoint(_words(person.name))
+        # A spreadsheet writes ? for a letter that Windows-1252 lacks.
+        unknown = not name or not person.name or ("?" in person.name and not person.group)
+        return unknown or not _words(name).isdisjoint(_words(person.name))
 
     def feedback_name(self, path: PurePosixPath, owner: str) -> str | None:
         match = FILE.fullmatch(str(path))
