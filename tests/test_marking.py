@@ -159,7 +159,7 @@ def test_two_markers_mark_a_question_with_the_keyboard(course, browser):
         press(tia, "1", "2", "Enter")
 
         go_to(tia, "lam<lam0 and x>1")
-        expect(tia.locator("#work img")).to_have_count(2)
+        expect(tia.locator("#work > .written img")).to_have_count(2)
         expect(tia.locator("#work mfrac")).to_have_count(1)
         press(tia, "s", "7", "c", "O", "K", "Enter")
         expect(tia.locator("#error")).to_have_text(

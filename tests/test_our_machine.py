@@ -171,3 +171,4 @@ def test_old_metadata_is_refused_with_the_remedy(small):
     with small.editing() as notebook:
         cell(notebook, "weighted_mean").metadata.nbgrader.schema_version = 1
     assert "nbgrader update" in small.refuses("grade", "hw03")
+    assert "nbgrader update" in small.refuses("build")

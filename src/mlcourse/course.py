@@ -17,6 +17,8 @@ from mlcourse.deadlines import Deadline
 from mlcourse.errors import UsageError
 from mlcourse.settings import Grading
 
+WILDCARD = "\0"  # No path holds it.
+
 
 class Course:
     def __init__(self, directory: CourseDirectory) -> None:
@@ -36,7 +38,7 @@ class Course:
                 return cls(CourseDirectory(config=read_config(root)))
         # Jupyter's own configuration folders may name the course, as they do on a hub.
         course = cls(CourseDirectory(config=read_config(start.resolve())))
-        if course.source("any").parent.is_dir():
+        if _fitting(course.source(WILDCARD)):
             return course
         raise UsageError(
             f"{start.resolve()} is not in a course: no folder here or above has a {CONFIG_FILE}. "
@@ -63,9 +65,7 @@ class Course:
 
     def submitters(self, name: str) -> list[str]:
         """Return everyone who has a folder for the assignment in nbgrader's `submitted/`."""
-        before, _, after = str(self.submitted(name, "\0")).partition("\0")
-        folders = glob.glob(glob.escape(before) + "*" + glob.escape(after) + os.sep)  # noqa: PTH207
-        return sorted(folder[len(before) : -len(after + os.sep)] for folder in folders)
+        return _fitting(self.submitted(name, WILDCARD))
 
     @property
     def excluded(self) -> set[str]:
@@ -89,8 +89,7 @@ class Course:
 
     def assignments(self, name: str | None = None) -> list[str]:
         """Return the names of all assignments, or the one name after checking that it is one."""
-        folders = self.source("any").parent.glob("*/")
-        known = sorted(f.name for f in folders if f.name[0] != "." and any(f.glob("*.ipynb")))
+        known = [n for n in _fitting(self.source(WILDCARD)) if any(self.source(n).glob("*.ipynb"))]
         if not known:
             raise UsageError(
                 f"{self.source('NAME')} holds no notebook for any NAME. "
@@ -144,3 +143,10 @@ class Course:
             yield
         finally:
             os.umask(previous)
+
+
+def _fitting(pattern: Path) -> list[str]:
+    """Return each name that makes the pattern a folder, wherever nbgrader's layout puts it."""
+    before, _, after = f"{pattern}{os.sep}".partition(WILDCARD)
+    folders = glob.glob(f"{glob.escape(before)}*{glob.escape(after)}")  # noqa: PTH207
+    return sorted(folder[len(before) : -len(after)] for folder in folders)

@@ -19,7 +19,7 @@ from mlcourse.assignment.template import Template
 from mlcourse.configuration import QUIET
 from mlcourse.course import Course
 from mlcourse.engine.job import Method
-from mlcourse.errors import UsageError
+from mlcourse.errors import OldMetadata, UsageError
 from mlcourse.files import Files
 from mlcourse.notebooks import CHECK_CALL, grade_id, has_points, is_test
 
@@ -79,10 +79,7 @@ def _read(path: Path, content: bytes) -> NotebookNode:
     for cell in notebook.cells:
         marks = cell.metadata.get("nbgrader")
         if marks and marks.get("schema_version", 0) < nbgraderformat.SCHEMA_VERSION:
-            raise UsageError(
-                f"{path} has the metadata of an older nbgrader. Back up the course, "
-                "then run `nbgrader update .` in its folder."
-            )
+            raise OldMetadata(path)
     return notebook
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from nbformat import NotebookNode
-from nbgrader.utils import is_solution
+from nbgrader.utils import is_solution, is_task
 
 from mlcourse import code
 from mlcourse.engine.job import Method
@@ -159,8 +159,10 @@ class Assignment:
 
     @cached_property
     def by_hand(self) -> set[str]:
-        """The parts that a person marks."""
-        return {question.part for question in self.questions.values() if question.by_hand}
+        """The parts that a person marks. A task may be about any cell, also those of no part."""
+        parts = {question.part for question in self.questions.values() if question.by_hand}
+        has_task = any(is_task(cell) for template in self.templates for cell in template.cells)
+        return parts | {""} if has_task else parts
 
     @cached_property
     def answer_cells(self) -> dict[str, list[str]]:
@@ -204,6 +206,7 @@ class Assignment:
 
     def _questions_of(self, template: Template) -> list[GradedCell]:
         questions, heading = [], ""
+        prefix = f"{template.name}: " if len(self.templates) > 1 else ""
         statement: list[str] = []
         for cell in template.cells:
             if cell.cell_type == "markdown" and not is_solution(cell):
@@ -218,7 +221,7 @@ class Assignment:
                     points=float(cell.metadata.nbgrader.points),
                     by_hand=not is_test(cell),
                     title=(call and call["property"]) or grade_id(cell),
-                    heading=heading,
+                    heading=prefix + heading if heading else "",
                     statement="\n\n".join(statement),
                     is_code=cell.cell_type == "code",
                     scheme=template.solved.get(grade_id(cell), ""),

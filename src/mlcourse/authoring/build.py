@@ -12,6 +12,7 @@ from pathlib import Path
 import psutil
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
+from nbgrader.nbgraderformat import SchemaTooOldError
 from nbgrader.preprocessors import SaveCells
 
 from mlcourse.authoring.colab import colab_editions
@@ -20,7 +21,7 @@ from mlcourse.authoring.init_record import note_own_writes
 from mlcourse.authoring.prepare import prepared_source
 from mlcourse.authoring.register import SaveChangedCells
 from mlcourse.course import Course
-from mlcourse.errors import UsageError
+from mlcourse.errors import OldMetadata, UsageError
 from mlcourse.files import Files, read_tree, write_tree
 from mlcourse.gradebook import back_up, open_gradebook
 
@@ -116,6 +117,8 @@ def run_nbgrader(course: Course, name: str, source: Files, register: bool) -> Fi
         except NbGraderException as error:
             if isinstance(first.error, UsageError):
                 raise first.error from None
+            if isinstance(first.error, SchemaTooOldError):
+                raise OldMetadata(course.source(name)) from None
             cause = str(first.error or error).partition("\n\n")[0]
             raise UsageError(
                 f"nbgrader cannot make the release of {name}: {cause}\n"

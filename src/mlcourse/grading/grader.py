@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from nbgrader.utils import is_task
-
 from mlcourse.assignment.fingerprint import cell_timeout
 from mlcourse.assignment.template import Assignment
 from mlcourse.course import Course
@@ -146,12 +144,10 @@ class Grader:
     def _program(self, rebuilt: Rebuilt, parts: list[str]) -> Program:
         template = rebuilt.template
         answers = tuple(template.names) if template.method is Method.CHECKER else ()
-        # A task has no cell of its own, so its marker may want to see any of the student's.
-        has_task = any(is_task(cell) for cell in template.cells)
         shown = frozenset(
             number
             for number, (slot, part) in enumerate(zip(rebuilt.slots, parts, strict=True))
-            if part in self.assignment.by_hand or (has_task and slot.is_students and not part)
+            if part in self.assignment.by_hand and (part or slot.is_students)
         )
         return Program(
             template.name, rebuilt.notebook, template.full, template.method, answers, shown

@@ -32,9 +32,17 @@ def overview(desk: Desk) -> list[dict[str, Any]]:
     found = []
     for queue in queue_ids(desk):
         done, total = progress(desk, queue)
-        label = "Needs attention" if queue == ATTENTION else desk.assignment.parts[queue]
-        found.append({"id": queue, "label": label, "done": done, "total": total})
+        found.append({"id": queue, "label": _label(desk, queue), "done": done, "total": total})
     return found
+
+
+def _label(desk: Desk, queue: str) -> str:
+    if queue == ATTENTION:
+        return "Needs attention"
+    question = desk.assignment.questions[queue]
+    headings = [other.heading for other in desk.assignment.questions.values() if other.by_hand]
+    alone = question.heading and headings.count(question.heading) == 1
+    return question.heading if alone else f"{question.heading} {question.part}".strip()
 
 
 def question_view(desk: Desk, key: str) -> dict[str, Any]:
@@ -56,6 +64,7 @@ def answer_view(desk: Desk, key: str, pile: Pile, names: bool) -> dict[str, Any]
         count=len(pile.owners),
         names=names,
         passages=passages,
+        rest=[p for p in card.examination.passages if p.is_attempt and p not in passages],
         elsewhere=any(not passage.part for passage in passages),
         mark=mark,
         score=card.by_hand.get(key),

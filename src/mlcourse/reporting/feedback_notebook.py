@@ -11,9 +11,12 @@ from mlcourse.notebooks import dumps, new_cell
 from mlcourse.reporting.feedback import Feedback, PartFeedback
 from mlcourse.reporting.sentences import number
 
+# Without a kernel's name, JupyterLab would ask for one.
+METADATA = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
+
 
 def feedback_notebook(feedback: Feedback) -> bytes:
-    """Return a notebook of text cells alone, which needs no kernel and no trust."""
+    """Return a notebook of text cells alone, which shows in full though it is not trusted."""
     cells = [_text(_summary(feedback))]
     for section in feedback.sections if feedback.score is not None else []:
         cells.append(_text([f"## {section.title}"]))
@@ -21,7 +24,7 @@ def feedback_notebook(feedback: Feedback) -> bytes:
             cells += [_text(_results(part)), *map(_passage, part.passages)]
     for position, cell in enumerate(cells):
         cell.id = f"cell-{position}"
-    notebook = NotebookNode(cells=cells, metadata={}, nbformat=4, nbformat_minor=5)
+    notebook = NotebookNode(cells=cells, metadata=METADATA, nbformat=4, nbformat_minor=5)
     return dumps(notebook).encode()
 
 
