@@ -41,6 +41,7 @@ PASS = {
     "executable": [check("import subprocess\nassert subprocess.check_output('./simulate') == b'42\\n'")],
     "chmod": ["%%writefile own.sh\n#!/bin/sh\necho 8", "!chmod +x own.sh", check("out = !./own.sh\nassert out == ['8']")],
     "os_chmod": ["open('plain', 'w').close()\nos.chmod('plain', 0o640)", check("assert os.stat('plain').st_mode & 0o777 == 0o640")],
+    "touch_and_copy": ["import pathlib, shutil\npathlib.Path('new').touch()\nshutil.copy2('simulate', 'again')", check("assert os.path.exists('new') and os.access('again', os.X_OK)")],
     "zip": ["import zipfile\nzipfile.ZipFile('data.zip').extractall()", check("assert open('inside.txt').read() == '5'")],
     "pool": [POOL, check("with mp.Pool(2) as pool:\n    assert pool.map(square, [1, 2]) == [1, 4]")],
     "thread_pool": ["from multiprocessing.pool import ThreadPool", check("with ThreadPool(40) as pool:\n    assert pool.map(abs, [-1]) == [1]")],

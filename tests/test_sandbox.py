@@ -45,6 +45,7 @@ FORBIDDEN = {
     "chmod": "os.chmod('{home}/secret', 0o777)",
     "chmod_through_link": "os.symlink('{shared}/table', 'way'); os.chmod('way', 0o777)",
     "chmod_of_open_file": "os.fchmod(os.open('{shared}/table', os.O_RDONLY), 0o777)",
+    "times": "os.utime('{shared}/table', (1, 1))",
     "tcp": "socket.socket().connect(('127.0.0.1', {tcp}))",
     "udp": "socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', ('127.0.0.1', {udp}))",
     "signal": "os.kill({victim}, 15)",
@@ -57,13 +58,11 @@ ALLOWED = {
     "bare_environment": "assert 'COURSE_TOKEN' not in subprocess.getoutput('env') + str(os.environ)",
     "shell_is_confined": "assert subprocess.getstatusoutput('cat {home}/secret')[0] == 1",
     "python": "import sys; subprocess.run([sys.executable, '-c', 'import json'], check=True)",
+    "own_times": "__import__('pathlib').Path('t').touch(); os.utime('t', (1, 1)); assert os.stat('t').st_mtime == 1",
     "own_program": "assert subprocess.getoutput('echo echo 1 > p; chmod +x p; ./p') == '1'",
     "own_child": "child = subprocess.Popen(['sleep', '5']); child.kill(); assert child.wait() == -9",
+    "pool": "with __import__('multiprocessing').Pool(2) as p: assert p.map(abs, [-1]) == [1]",
 }
-if sys.platform == "linux":
-    ALLOWED["pool"] = (
-        "with __import__('multiprocessing').Pool(2) as p: assert p.map(abs, [-1]) == [1]"
-    )
 
 NO_LANDLOCK = """
 import errno, pyseccomp
@@ -342,3 +341,18 @@ def test_a_test_that_fails_on_the_solution_is_not_charged_to_students(small, tmp
 
     small.configure(f"c.Grading.readable = [{str(data)!r}]")
     assert outcome(small.grade()["ann"]) == ("graded", "10")
+
+
+@linux_only
+def test_where_chmod_can_only_be_ignored_its_use_is_reported(world, tmp_path):
+    if sandbox.require_sandbox(Grading()) is not Way.LANDLOCK:
+        pytest.skip("this machine has no Landlock")
+    no_listener = (
+        "import pyseccomp\npyseccomp.NOTIFY = 0x12340000"  # Rejected, as by libseccomp 2.4.
+    )
+    notebook = program(attempt(FORBIDDEN["chmod"].format(**world)), check("!chmod +x own"))
+    _, [results] = on_machine(tmp_path, no_listener, world, {}, [notebook])
+    assert (world["home"] / "secret").stat().st_mode & 0o777 == 0o600
+    assert [[met.subject for met in r.obstacles] for r in results.values()] == [
+        ["a system call"]
+    ] * 2

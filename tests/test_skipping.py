@@ -84,6 +84,7 @@ NEEDED = {
     "exec": ("", "exec('data.sort()')", SORTED),
     "timed": ("", "%timeit -q -n1 -r1 data.sort()", SORTED),
     "star_import": ("from numpy import *", "copyto(grid, 1)", TOUCHED),
+    "loaded_part": ("import xml", "import xml.sax", "hasattr(xml, 'sax')"),
     "unknown_library": ("import queue\nq = queue.Queue()", "q.put(1)", "q.qsize() == 1"),
 }  # fmt: skip
 FIELD = """\
@@ -114,6 +115,7 @@ IDLE = {
     "supplied_plot": "helpers.show(axis)",
     "reused_name": "result = field(X, Y, charges)",
     "timing": "%timeit field(X, Y, charges)",
+    "asks_where_it_runs": "on_colab = 'google.colab' in str(get_ipython())",
     "install": "!pip install seaborn\n%matplotlib inline",
     "missing_module": "import not_installed\nnot_installed.draw(X)",
 }  # fmt: skip
@@ -168,6 +170,12 @@ def test_the_tag_cannot_cost_a_point_even_where_the_analysis_is_blind(skipping):
     )
     needs_it = check("import locale as again\nassert again.setlocale(again.LC_TIME) == 'C.UTF-8'")
     assert scores(skipping, program(hidden_effect, needs_it)) == [POINTS]
+
+
+def test_a_notebook_that_is_too_much_to_analyse_is_run_whole(skipping):
+    chain = "\n".join(f"def f{n}(): return f{n + 1}()" for n in range(400))
+    results = run(skipping, f"{chain}\ndef f400(): return 1", "print('ran')", check("f0()"))
+    assert (text(results[1].outputs), results[2].credit) == ("ran\n", 1)
 
 
 def test_a_figure_is_drawn_only_for_a_person(skipping, thorough):

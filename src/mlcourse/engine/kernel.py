@@ -13,6 +13,7 @@ import io
 import json
 import os
 import random
+import signal
 import sys
 import tempfile
 import warnings
@@ -55,6 +56,7 @@ def serve(connection: Connection) -> None:
         return
     allow_workers(setup.limits.processes)
     kernel = Kernel(connection, setup, scratch)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # Our caller may have ignored it.
     random.seed(0)  # An answer that forgets its seed still gets the same grade every time.
     np.random.seed(0)
     connection.send_bytes(_dumps(pid).encode())

@@ -10,8 +10,10 @@ import os
 import re
 import socket
 import sys
+import tempfile
 from collections.abc import Callable, Iterator
 from enum import StrEnum
+from pathlib import Path
 from typing import Any
 
 from IPython.core.error import StdinNotImplementedError
@@ -40,6 +42,7 @@ class Sighting(StrEnum):
 class Lookout:
     def __init__(self, own_folders: list[str], history: list[str]) -> None:
         self._unremarkable = tuple(f"{folder}/" for folder in [*own_folders, *SYSTEM])
+        self._can_chmod = _chmod_works()
         self._history = history  # The cells so far.
         self._seen: dict[tuple[Sighting, str], None] = {}
 
@@ -49,11 +52,12 @@ class Lookout:
             "open": self._opening,
             "os.listdir": self._opening,
             "os.scandir": self._opening,
+            "os.chmod": self._changing_mode,
             "socket.__new__": self._making_socket,
             "socket.getaddrinfo": lambda *_: self.note(Sighting.NETWORK),
             "socket.gethostbyname": lambda *_: self.note(Sighting.NETWORK),
-            "subprocess.Popen": lambda _, arguments, *__: self._starting(arguments),
-            "os.system": lambda command: self._starting(["sh", "-c", command]),
+            "subprocess.Popen": lambda *popen: self._starting(popen[1]),
+            "os.system": lambda *system: self._starting(["sh", "-c", *system]),
         }
 
         def hook(event: str, arguments: tuple) -> None:
@@ -99,6 +103,10 @@ class Lookout:
         if name.startswith("/") and not f"{name}/".startswith(self._unremarkable):
             self.note(Sighting.WRITE if writing else Sighting.READ, name)
 
+    def _changing_mode(self, *arguments: Any) -> None:
+        if not self._can_chmod:
+            self.note(Sighting.CALL)
+
     def _making_socket(self, _: Any, family: int, *rest: Any) -> None:
         if family in (socket.AF_INET, -1):  # Merely importing urllib3 tries AF_INET6.
             self.note(Sighting.NETWORK)
@@ -107,10 +115,20 @@ class Lookout:
         words = arguments if isinstance(arguments, list | tuple) else [arguments]
         words = [os.fsdecode(w) for w in words if isinstance(w, str | bytes | os.PathLike)]
         command = words[2] if words[1:2] == ["-c"] and words[2:] else " ".join(words)
+        if "chmod" in command.split():
+            self._changing_mode()
         if DOWNLOAD.search(command):
             self.note(Sighting.NETWORK)
         for redirection, path in PATH_IN_COMMAND.findall(command):
             self._path(path, writing=bool(redirection))
+
+
+def _chmod_works() -> bool:
+    """Return False where the sandbox can only ignore the call."""
+    with tempfile.TemporaryDirectory() as folder:
+        (file := Path(folder, "trial")).touch(0o600)
+        file.chmod(0o700)
+        return bool(file.stat().st_mode & 0o100)
 
 
 def _chain(error: BaseException | None) -> Iterator[BaseException]:

@@ -14,6 +14,8 @@ import os
 import sys
 from typing import Any
 
+from mlcourse.sandbox.rules import semaphore_prefix
+
 SEMAPHORE_BYTES = 32  # sizeof(sem_t), in glibc and in musl.
 _NAMED = _multiprocessing.SemLock
 _LIBC = ctypes.CDLL(None)
@@ -46,7 +48,9 @@ def allow_workers(most_processes: int) -> None:
     # Only a fork has the functions that a notebook defines. A notebook may still choose otherwise.
     context: Any = multiprocessing.context._default_context
     context._default_context, context._actual_context = multiprocessing.get_context("fork"), None
-    if sys.platform == "linux":  # macOS has no semaphores without names.
+    if sys.platform == "linux":
         _multiprocessing.SemLock = _UnnamedLock
+    else:  # macOS has no semaphores without names, so Seatbelt allows those with our own prefix.
+        vars(multiprocessing.current_process())["_config"]["semprefix"] = semaphore_prefix()
     if (os.cpu_count() or 1) > (cores := max(1, most_processes // 4)):
         os.cpu_count = os.process_cpu_count = lambda: cores  # type: ignore[attr-defined]

@@ -11,7 +11,7 @@ from mlcourse.sandbox.syscalls import LOW_WORD, CallFilter
 # Landlock does not guard a file's attributes. These calls report success and do nothing, so that
 # copying a file in the scratch folder still works.
 IGNORED = """
-    chown fchown lchown fchownat utime utimes utimensat futimesat setxattr lsetxattr fsetxattr
+    chown fchown lchown fchownat utime utimes futimesat setxattr lsetxattr fsetxattr
     removexattr lremovexattr fremovexattr
 """
 F_SETOWN, F_SETOWN_EX = 8, 15
@@ -68,8 +68,15 @@ def _filter(scoped: bool, refers: bool) -> CallFilter:
     for call in IGNORED.split():
         calls.ignore(call)
     calls.refuse("fchmodat2", error=errno.ENOSYS)  # The C library then uses an older call.
-    for call in warden.MODE_CALLS:
-        (calls.refer if refers else calls.ignore)(call)
+    if refers:
+        for call in warden.FILE_CALLS:
+            calls.refer(call)
+    else:
+        for call in warden.MODE_CALLS:
+            calls.ignore(call)
+        # Without times it is `Path.touch`, which takes success to mean that the file exists.
+        calls.refuse("utimensat", calls.differs(2, 0), error=0)
+        calls.refuse("utimensat", calls.bits(2, 2**64 - 1, 0), error=errno.ENOENT)
     if not scoped:
         for call in warden.SIGNAL_CALLS:
             (calls.refer if refers else calls.refuse)(call, calls.differs(0, os.getpid()))

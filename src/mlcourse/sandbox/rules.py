@@ -1,5 +1,6 @@
 """What a confined process is allowed."""
 
+import os
 from dataclasses import dataclass
 from enum import Enum
 
@@ -31,3 +32,8 @@ class Confinement:
     memory_mb: int
     disk_mb: int
     cpu_seconds: int
+
+
+def semaphore_prefix() -> str:
+    """Return how the names of the confined process's own semaphores start."""
+    return f"/mp{os.getpid()}"

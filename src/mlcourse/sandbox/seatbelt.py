@@ -5,13 +5,16 @@ import os
 from pathlib import Path
 
 from mlcourse.sandbox import process
-from mlcourse.sandbox.rules import Confinement, View
+from mlcourse.sandbox.rules import Confinement, View, semaphore_prefix
 
 LIBRARY = "/usr/lib/libsandbox.1.dylib"
 ALWAYS = """\
 (version 1)
 (deny default)
 (allow process-fork process-exec file-read-metadata sysctl-read)
+(deny sysctl-read (sysctl-name-prefix "kern.procargs"))
+(deny process-info*)
+(allow ipc-posix-sem (ipc-posix-name-prefix (param "SEMAPHORES")))
 (allow signal process-info* (target same-sandbox))
 (allow file-read-data (literal "/"))
 (allow file-read* file-write-data (literal "/dev/null"))
@@ -31,7 +34,7 @@ def profile(view: View, folder: Path) -> tuple[str, dict[str, str]]:
     grants = [("file-read* file-map-executable", "subpath", path) for path in view.readable]
     grants += [("file-read-data", "literal", path) for path in view.listable]
     grants += [("file-read* file-map-executable file-write*", "subpath", str(folder))]
-    lines, parameters = [], {}
+    lines, parameters = [], {"SEMAPHORES": f"{semaphore_prefix()}-"}
     for number, (operations, reach, path) in enumerate(grants):
         lines.append(f'(allow {operations} ({reach} (param "PATH_{number}")))')
         parameters[f"PATH_{number}"] = path

@@ -3,21 +3,17 @@
 import ast
 import builtins
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Hashable
 from typing import Any
 
 from mlcourse import code
-from mlcourse.engine.skipping import libraries
-from mlcourse.engine.skipping.libraries import Trait
 from mlcourse.engine.skipping.own_calls import Frame, OwnCalls
 from mlcourse.engine.skipping.things import (
     NOTHING,
     SOME_STRING,
-    Arguments,
     Function,
-    Item,
     Library,
-    Module,
     Scope,
     Unfathomable,
     Value,
@@ -26,18 +22,19 @@ from mlcourse.engine.skipping.things import (
     items,
     parts,
     things,
-    words,
 )
 from mlcourse.engine.skipping.tracker import Tracker
 
 PAST_OUTPUT = re.compile(r"_{1,3}|_\d+|Out|_oh")
 NAMING = re.compile(r"[\w.]{1,80}|.*@.*", re.DOTALL)
-INTO_FRAMES = {"__globals__", "f_globals", "f_locals", "f_back", "user_ns", "__closure__"}
-OF_IPYTHON = {"display": "IPython.display.display", "get_ipython": "builtins.get_ipython"}
-LONGEST_PATH = 6
+OF_IPYTHON = {
+    "__builtins__": "builtins",
+    "display": "IPython.display.display",
+    "get_ipython": "builtins.get_ipython",
+}
 
 
-class ExpressionReader:
+class ExpressionReader(ABC):
     """Each method `_Name`, `_Call` and so on reads that kind of node, in the current `scope`."""
 
     def __init__(self, tracker: Tracker, answers: tuple[str, ...]) -> None:
@@ -49,11 +46,9 @@ class ExpressionReader:
         self.tracker.spend()
         return getattr(self, f"_{type(node).__name__}", self._any_node)(node) or NOTHING
 
+    @abstractmethod
     def assign(self, target: ast.expr, value: Value) -> None:
-        raise NotImplementedError
-
-    def read_magic(self, node: ast.Call) -> Value | None:
-        raise NotImplementedError
+        """Bind a name, or store into an object."""
 
     def _read_body(self, function: Function, frame: Frame) -> None:
         outer, self.scope, self.frame = (self.scope, self.frame), frame.scope, frame
@@ -85,9 +80,6 @@ class ExpressionReader:
             built_in = hasattr(builtins, name) or name in OF_IPYTHON
             if built_in and (home, name) not in tracker.footprint.replaces:
                 value |= {Library(OF_IPYTHON.get(name, f"builtins.{name}"))}
-        for item in value:
-            if isinstance(item, Library):
-                tracker.load(tracker.hidden, f"import {item.path.partition('.')[0]}")
         return value
 
     def _Name(self, node: ast.Name) -> Value:
@@ -129,7 +121,7 @@ class ExpressionReader:
     def _Compare(self, node: ast.Compare) -> Value:
         match node:
             case ast.Compare(ast.Constant(str(name)), [ast.In() | ast.NotIn()], [call]):
-                if _is_all_variables(call):
+                if is_all_variables(call):
                     self.load(name, self.scope)
                     return NOTHING
         operands = self.read(node.left)
@@ -172,7 +164,7 @@ class ExpressionReader:
         ]:
             value = self.read(default) | function.defaults.get(parameter.arg, NOTHING)
             function.defaults[parameter.arg] = value
-            self.tracker.put(function.holds, things(value))
+            self.tracker.store(function, things(value))
         return frozenset([function])
 
     def _Yield(self, node: ast.Yield | ast.YieldFrom) -> Value:
@@ -207,14 +199,14 @@ class ExpressionReader:
                 for condition in loop.ifs:
                     self.read(condition)
             for part in [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]:
-                tracker.put(result.holds, self.read(part))
+                tracker.store(result, self.read(part))
             self.scope = outer
             return NOTHING
 
         with tracker.loop(inner):
             turn()
         if lazy:
-            tracker.put(result.behind, things(self.read(node.generators[0].iter)))
+            tracker.link(result, things(self.read(node.generators[0].iter)))
             result.resume = turn
         return frozenset([result])
 
@@ -240,104 +232,8 @@ class ExpressionReader:
                         return [(targets[0], NOTHING), *self.loop_values(targets[1], sources[0])]
         return [(target, items(self.read(source)))]
 
-    def _Subscript(self, node: ast.Subscript) -> Value:
-        if isinstance(node.slice, ast.Constant) and _is_all_variables(node.value):
-            return self.load(str(node.slice.value), self.scope)
-        value, key = self.read(node.value), self.read(node.slice)
-        if Library("sys.modules") in value:
-            if words(key) != ["__main__"]:
-                raise Unfathomable
-            return frozenset([self.tracker.notebook])
-        from_library = any(isinstance(item, Library) for item in value)  # As `np.r_[...]`.
-        if from_library or isinstance(node.slice, ast.Slice):
-            return items(value) | {self.tracker.new(node, items(value), container=not from_library)}
-        return items(value)
 
-    def _Attribute(self, node: ast.Attribute) -> Value:
-        return self.attribute(node, self.read(node.value), node.attr)
-
-    def attribute(self, site: Hashable, owner: Value, name: str) -> Value:
-        found = set(self._named_attribute(owner, name) | self.calls.bound(owner, name))
-        objects = frozenset(thing for thing in things(owner) if not isinstance(thing, Module))
-        if name in ("shape", "size", "ndim", "dtype") and not classes_of(objects):
-            return frozenset(found)
-        found |= objects | parts(objects) | (classes_of(objects) if name == "__class__" else set())
-        acts = name in libraries.NAMES or libraries.METHODS.get(name) is Trait.CHANGES
-        if objects and acts and not classes_of(objects) and name != "start":
-            # It may be a method such as `history.append`, which someone will call.
-            found.add(method := self.tracker.new_apart((site, name), objects))
-            method.resume = lambda: self.calls.library.method(site, objects, name, Arguments())
-            self.tracker.read([method])
-        return frozenset(found)
-
-    def _named_attribute(self, owner: Value, name: str) -> Value:
-        """Return the attribute of those among the owners that are libraries and modules."""
-        if name in INTO_FRAMES:
-            raise Unfathomable
-        found: set[Item] = set()
-        for item in owner:
-            if isinstance(item, Library):
-                longer = item.path.count(".") < LONGEST_PATH
-                found.add(Library(f"{item.path}.{name}") if longer else item)
-            elif isinstance(item, Module):
-                if name == "__dict__":
-                    raise Unfathomable
-                found |= self.load(name, item.scope)
-        return frozenset(found)
-
-    def _Call(self, node: ast.Call) -> Value:
-        if (magic := self.read_magic(node)) is not None:
-            return magic
-        if _is_all_variables(node):
-            raise Unfathomable
-        if isinstance(node.func, ast.Attribute):
-            return self._method_call(node, self.read(node.func.value), node.func.attr)
-        callee, arguments = self.read(node.func), self._arguments(node)
-        if Library("builtins.super") in callee and self.frame:
-            return frozenset(next(iter(self.frame.parameters.values()), NOTHING))
-        if callee & {Library("builtins.getattr"), Library("builtins.hasattr")} and node.args[1:]:
-            return self._getattr(node, arguments)
-        return self.calls.call(node, callee, arguments)
-
-    def _getattr(self, node: ast.Call, arguments: Arguments) -> Value:
-        owner, key, *default = [*arguments.positional, NOTHING, NOTHING]
-        if (names := words(key)) is None:
-            if any(isinstance(item, Library | Module) for item in owner) or arguments.loose:
-                raise Unfathomable
-            names = ["append", *(name for kind in classes_of(owner) for name in kind.methods)]
-        return NOTHING.union(*default, *(self.attribute(node, owner, name) for name in names))
-
-    def _method_call(self, node: ast.Call, owner: Value, name: str) -> Value:
-        arguments, callees = self._arguments(node), self._named_attribute(owner, name)
-        rest: set[Item] = set()  # The owners for which the method is a library's.
-        for thing in things(owner):
-            methods = self.calls.bound(frozenset([thing]), name)
-            callees |= methods
-            if not isinstance(thing, Module) and (not methods or self.tracker.world in thing.holds):
-                rest.add(thing)
-        result = self.calls.call(node, callees, arguments) if not rest else NOTHING
-        if rest or not callees:
-            with self.tracker.maybe():
-                result |= self.calls.call(node, callees, arguments)
-                result |= self.calls.library.method(node, frozenset(rest), name, arguments)
-        return result
-
-    def _arguments(self, node: ast.Call) -> Arguments:
-        arguments, starred = Arguments(), False
-        for argument in node.args:
-            if starred := starred or isinstance(argument, ast.Starred):
-                arguments.loose |= self.read(argument)
-            else:
-                arguments.positional.append(self.read(argument))
-        for keyword in node.keywords:
-            if keyword.arg:
-                arguments.named[keyword.arg] = self.read(keyword.value)
-            else:
-                arguments.loose |= items(self.read(keyword.value))
-        return arguments
-
-
-def _is_all_variables(node: ast.expr) -> bool:
+def is_all_variables(node: ast.expr) -> bool:
     match node:
         case ast.Call(ast.Name("globals" | "locals" | "vars" | "dir"), []):
             return True

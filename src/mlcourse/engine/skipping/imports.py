@@ -45,8 +45,8 @@ class Importer:
             if tracker.files in tracker.ever_written and f"{top}.py" in self._sources.notebook:
                 raise Unfathomable
             return frozenset([self._local(name)])
-        tracker.update(tracker.hidden, f"import {top}")  # It may load a part used elsewhere.
-        if top == "__future__":
+        self._note_loaded(name)
+        if name.startswith(("__future__", "sklearn.experimental")):
             tracker.write(tracker.settings)
         if top in KNOWN_PACKAGES or top in sys.stdlib_module_names:
             return frozenset([Library(name)])
@@ -61,6 +61,7 @@ class Importer:
     def submodule(self, package: str, name: str) -> None:
         """Load the name of `from package import name`, if that is a module."""
         self._tracker.footprint.imports.add(f"{package}.{name}")
+        self._note_loaded(f"{package}.{name}")
         if f"{package}.{name}" in self._sources.modules:
             self._local(f"{package}.{name}")
 
@@ -87,6 +88,12 @@ class Importer:
             if isinstance(item, Module):
                 for name in list(item.scope.variables):
                     self._tracker.update(scope, name, self._tracker.load(item.scope, name))
+
+    def _note_loaded(self, name: str) -> None:
+        """After `import a.b`, any code that has `a` can use `a.b`."""
+        steps = name.split(".")
+        for loaded in ["*", *(".".join(steps[:length]) for length in range(2, len(steps) + 1))]:
+            self._tracker.update(self._tracker.hidden, f"import {loaded}")
 
     def _local(self, name: str) -> Module:
         tracker = self._tracker

@@ -86,7 +86,7 @@ PATHS = _table(
         builtins.get_ipython builtins.breakpoint sys._getframe sys.modules sys.settrace IPython
         inspect importlib runpy gc weakref ctypes threading asyncio concurrent signal timeit
         cProfile profile doctest unittest pytest ipytest numexpr pandas.eval operator.methodcaller
-        patsy statsmodels.formula dill
+        sympy.var sympy.init_session patsy statsmodels.formula dill
     """,
     ALTERS="contextlib.redirect_stdout contextlib.redirect_stderr sklearn.pipeline",
     UNKNOWN="pickle",
@@ -115,7 +115,7 @@ NAMES = _table(
     ALTERS="""
         shuffle fill_diagonal put put_along_axis putmask place copyto at nditer heappush heappop
         heapify heapreplace heappushpop insort insort_left insort_right setattr delattr setitem
-        delitem iadd isub imul itruediv iconcat readinto update_wrapper
+        delitem iadd isub imul itruediv iconcat readinto update_wrapper next
     """,
     LAZY="finditer glob rglob open iterrows itertuples iterdir nditer ndindex ndenumerate memmap",
     ANYTHING="start",

@@ -43,6 +43,10 @@ class LibraryCalls:
     def function(self, site: Hashable, path: str, arguments: Arguments) -> Value:
         traits = libraries.of_function(path, _keywords(arguments), len(arguments.positional))
         name = path.rpartition(".")[2]
+        if (
+            name == "get_ipython"
+        ):  # Code may look at the shell. To call its methods is another matter.
+            return frozenset([Library("IPython.shell")])
         if Trait.PASSES in traits and any(isinstance(i, Function | Class) for i in arguments.all):
             return arguments.all
         if Trait.PASSES in traits and not arguments.positional:  # Options, then the function.
@@ -63,7 +67,7 @@ class LibraryCalls:
         result = self.apply(site, traits, NOTHING, arguments)
         if path in ("builtins.type", "copy.copy", "copy.deepcopy"):
             kinds = classes_of(arguments.all)
-            self._tracker.put(self._tracker.new(site).behind, kinds)
+            self._tracker.link(self._tracker.new(site), kinds)
             code = (item for item in arguments.all if isinstance(item, Function | Class))
             result = result.union(kinds if name == "type" else code)
         return result
@@ -110,12 +114,10 @@ class LibraryCalls:
         if Trait.UNKNOWN in traits:
             return inputs | returned | parts([tracker.world])
         if Trait.LAZY in traits:
-            yielded = _kept(
-                items(inputs) | returned | frozenset(things(arguments.named.get("start", ())))
-            )
+            yielded = _kept(items(inputs) | returned)
             element = tracker.new_apart((site, "element"), yielded, container=True)
             lazy = tracker.new_apart((site, "lazy"), [element, *yielded], container=True)
-            tracker.put(lazy.behind, (item for item in inputs if not isinstance(item, Class)))
+            tracker.link(lazy, (item for item in inputs if not isinstance(item, Class)))
             lazy.resume = act
             return frozenset([lazy])
         if Trait.PLOTS in traits:
@@ -132,16 +134,18 @@ class LibraryCalls:
         # The result may be any of the inputs or hold them, and has parts of its own.
         shared = _kept(inputs | parts(inputs) | returned)
         result = tracker.new_apart((tracker.owner or site, "result"), shared)
-        tracker.put(result.holds, [result])
+        tracker.store(result, [result])
         return shared | {result}
 
     def call_back(self, site: Hashable, inputs: Value) -> Value:
         """Call whatever in the inputs can be called, with any of them as its arguments."""
-        everything = frozenset(item for item in inputs | parts(inputs) if type(item) is not Word)
-        callees: set[Item] = {item for item in everything if _is_code(item)}
+        everything = inputs | parts(inputs)
+        callees: set[Item] = set(_code_among(everything))
+        if not callees and not classes_of(everything):
+            return NOTHING
         arguments = Arguments(loose=everything - callees | SOME_STRING)
         # A library may call any method of an object that it is given.
-        for instance in things(everything) if classes_of(everything) else []:
+        for instance in things(everything):
             for kind in classes_of([instance]):
                 names = (name for name in kind.methods if not name.startswith("__"))
                 callees.update(*(self._own.bound(frozenset([instance]), name) for name in names))
@@ -151,7 +155,7 @@ class LibraryCalls:
         tracker = self._tracker
         if Trait.UNKNOWN in traits:
             tracker.footprint.unknown = True
-            tracker.put(tracker.world.holds, things(inputs))
+            tracker.store(tracker.world, things(inputs))
             tracker.read([tracker.world])
             tracker.mutate(parts([tracker.world]))
             self.call_back("world", frozenset([tracker.world]))
@@ -201,12 +205,18 @@ def _has_effects(library: Library) -> bool:
     return bool(libraries.of_function(library.path, frozenset(), 0) & ~libraries.OF_RESULT)
 
 
+@functools.lru_cache(maxsize=256)
+def _code_among(value: Value) -> Value:
+    return frozenset(filter(_is_code, value))
+
+
 def _is_code(item: Item) -> bool:
     if isinstance(item, Library):
         return _has_effects(item)
     return isinstance(item, Function | BoundMethod | Class)
 
 
+@functools.lru_cache(maxsize=256)
 def _kept(value: Value) -> Value:
     """Leave out what cannot matter, such as the `float` of `dtype=float`."""
     return frozenset(

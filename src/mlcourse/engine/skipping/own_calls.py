@@ -78,7 +78,7 @@ class OwnCalls:
             case Function():
                 return self._enter(callee, arguments)
             case BoundMethod():
-                shifted = [frozenset(callee.holds), *arguments.positional]
+                shifted = [frozenset(callee.receivers), *arguments.positional]
                 return self._enter(
                     callee.function, Arguments(shifted, arguments.named, arguments.loose)
                 )
@@ -109,7 +109,8 @@ class OwnCalls:
                 else:
                     make = functools.partial(BoundMethod, function=function)
                     found.add(method := self.tracker.once((thing, function), make))
-                    self.tracker.put(method.holds, kinds if of_class else [thing])
+                    self.tracker.store(method, receivers := kinds if of_class else [thing])
+                    self.tracker.put(method.receivers, receivers)
         return frozenset(found)
 
     def exercise(self, site: Hashable, value: Value) -> None:
@@ -117,7 +118,7 @@ class OwnCalls:
         self.tracker.read(value)
         theirs = self.tracker.new_apart(site)
         returned = self.library.call_back(site, value | {theirs})
-        self.tracker.put(theirs.holds, returned | {theirs})
+        self.tracker.store(theirs, returned | {theirs})
 
     def settle(self) -> None:
         """Follow up what merely reading an object can set off."""
@@ -137,7 +138,7 @@ class OwnCalls:
                     given |= self._enter(function, arguments)
                     tracker.circular = True
                 tracker.circular |= bool(thing.resume)
-                tracker.put(thing.holds, given)
+                tracker.store(thing, given)
 
     def _check(self, site: Hashable, arguments: Arguments) -> Value:
         """Our checker calls the answer that it is told to, or else all of them."""
@@ -148,7 +149,7 @@ class OwnCalls:
 
     def _construct(self, site: Hashable, kind: Class, arguments: Arguments) -> Value:
         instance = self.tracker.new_apart((site, kind), arguments.all)
-        self.tracker.put(instance.behind, [kind])
+        self.tracker.link(instance, [kind])
         value: Value = frozenset([instance])
         made = value
         for name in CONSTRUCTORS:

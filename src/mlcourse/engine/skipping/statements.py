@@ -7,7 +7,7 @@ from typing import Any
 
 from mlcourse import code
 from mlcourse.engine.skipping import magics
-from mlcourse.engine.skipping.expressions import ExpressionReader
+from mlcourse.engine.skipping.accesses import AccessReader
 from mlcourse.engine.skipping.imports import Importer, Sources
 from mlcourse.engine.skipping.own_calls import CONSTRUCTORS
 from mlcourse.engine.skipping.things import (
@@ -29,7 +29,7 @@ from mlcourse.engine.skipping.tracker import Footprint, Tracker
 PLAIN_BASES = ("builtins.", "typing.", "abc.", "enum.", "collections.")
 
 
-class StatementReader(ExpressionReader):
+class StatementReader(AccessReader):
     def __init__(self, sources: Sources, answers: tuple[str, ...]) -> None:
         # Our checker passes its own data to the answers, so they seldom share any with a cell.
         super().__init__(Tracker(coarse=sources.checked), answers)
@@ -90,7 +90,7 @@ class StatementReader(ExpressionReader):
             self.tracker.update(thing.scope, name, value)
         elif isinstance(thing, Function | Class):
             self.tracker.write(thing)
-            self.tracker.put(thing.holds, value)
+            self.tracker.store(thing, value)
             if isinstance(thing, Class):
                 _add_methods(thing, name, value)
         else:
@@ -141,7 +141,7 @@ class StatementReader(ExpressionReader):
 
     def _Raise(self, node: ast.Raise) -> None:
         self.read(node.cause)
-        self.tracker.put(self.tracker.raised.holds, self.read(node.exc))
+        self.tracker.store(self.tracker.raised, self.read(node.exc))
 
     def _If(self, node: ast.If) -> None:
         match node.test:
@@ -193,7 +193,7 @@ class StatementReader(ExpressionReader):
         self.read_block(node.finalbody)
 
     _TryStar = _Try
-    _AsyncFor = _AsyncWith = ExpressionReader._Await
+    _AsyncFor = _AsyncWith = AccessReader._Await
 
     def _Match(self, node: ast.Match) -> None:
         subject = self.read(node.subject)
@@ -217,7 +217,7 @@ class StatementReader(ExpressionReader):
     def _ClassDef(self, node: ast.ClassDef) -> None:
         tracker, kind = self.tracker, self.tracker.once((node, self.scope), Class)
         bases = NOTHING.union(*map(self.read, node.bases + [k.value for k in node.keywords]))
-        tracker.put(kind.behind, things(bases))
+        tracker.link(kind, things(bases))
         paths = [base.path for base in bases if isinstance(base, Library)]
         kind.foreign = any(not path.startswith(PLAIN_BASES) for path in paths)
         own = frozenset(code.names_bound_by(node.body))
@@ -226,7 +226,7 @@ class StatementReader(ExpressionReader):
         for name, value in body.variables.items():
             _add_methods(kind, name, value)
             functions = [item for item in value if isinstance(item, Function)]
-            tracker.put(kind.holds, value.difference(functions) | parts(functions))
+            tracker.store(kind, value.difference(functions) | parts(functions))
         for statement in node.body:  # A setter takes the name of its property, and both count.
             if isinstance(statement, ast.FunctionDef) and statement.decorator_list:
                 _add_methods(kind, statement.name, self._Lambda(statement))
@@ -255,7 +255,12 @@ class StatementReader(ExpressionReader):
                 self._importer.open_up(module, self.scope)
             else:
                 self._importer.submodule(name, alias.name)
-                self.bind(alias.asname or alias.name, self.attribute(alias, module, alias.name))
+                [source] = module
+                if isinstance(source, Library):
+                    value: Value = frozenset([Library(f"{source.path}.{alias.name}")])
+                else:
+                    value = self.attribute(alias, module, alias.name)
+                self.bind(alias.asname or alias.name, value)
 
 
 def _add_methods(kind: Class, name: str, value: Value) -> None:

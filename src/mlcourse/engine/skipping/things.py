@@ -84,9 +84,8 @@ class Function(Thing):
 
 @dataclass(eq=False, kw_only=True)
 class BoundMethod(Thing):
-    """It holds its instance."""
-
     function: Function
+    receivers: set[Item] = field(default_factory=set)  # The instance, or the classes.
 
 
 @dataclass(eq=False)
@@ -127,6 +126,11 @@ def things(value: Iterable[Item]) -> list[Thing]:
 
 def parts(value: Iterable[Item]) -> Value:
     """Return what can be taken out of the value, at any depth, class attributes included."""
+    return _parts(frozenset(value))
+
+
+@functools.cache
+def _parts(value: Value) -> Value:
     found: set[Item] = set()
     layer = things(value)
     while layer:
@@ -138,6 +142,7 @@ def parts(value: Iterable[Item]) -> Value:
     return frozenset(found)
 
 
+@functools.cache
 def items(value: Value) -> Value:
     """Return what indexing the value, or looping over it, may give."""
     views = [thing for thing in things(value) if not thing.container]
@@ -153,8 +158,13 @@ def reach(value: Iterable[Item]) -> set[Thing]:
     return found
 
 
-def classes_of(value: Iterable[Item]) -> set[Class]:
+def classes_of(value: Iterable[Item]) -> frozenset[Class]:
     """Return the classes of the value's instances, or the bases of its classes, with theirs."""
+    return _classes_of(frozenset(value))
+
+
+@functools.cache
+def _classes_of(value: Value) -> frozenset[Class]:
     found: set[Class] = set()
     pending = [item for item in value if isinstance(item, Thing) and item.behind]
     while pending:
@@ -163,7 +173,13 @@ def classes_of(value: Iterable[Item]) -> set[Class]:
         ]
         found.update(new)
         pending += new
-    return found
+    return frozenset(found)
+
+
+def forget_contents() -> None:
+    """To be called whenever an object comes to hold something new."""
+    for cached in (_parts, items, _classes_of):
+        cached.cache_clear()
 
 
 def words(value: Value) -> list[str] | None:

@@ -1,5 +1,6 @@
 """Keeps what each variable may mean, and notes what the current statement reads and writes."""
 
+import time
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -18,12 +19,14 @@ from mlcourse.engine.skipping.things import (
     Unfathomable,
     Value,
     Word,
+    forget_contents,
+    parts,
     reach,
     things,
 )
 
 Place = Thing | tuple[Scope, str]  # An object, or a variable.
-BUDGET = 200_000  # Of expressions visited in one notebook: about a second.
+BUDGET = 2.0  # Seconds of CPU for one reading of a notebook.
 Made = TypeVar("Made")
 
 
@@ -57,7 +60,7 @@ class Tracker:
         self.rebound = (
             0  # Rises whenever a global or captured name may have come to mean something else.
         )
-        self._spent = 0
+        self._visits, self._deadline = 0, time.thread_time() + BUDGET
         self.begin()
 
     def begin(self) -> None:
@@ -71,8 +74,8 @@ class Tracker:
         self._replaced: list[tuple[Scope, str, Value]] = []
 
     def spend(self) -> None:
-        self._spent += 1
-        if self._spent > BUDGET:
+        self._visits += 1
+        if self._visits % 32 == 0 and time.thread_time() > self._deadline:
             raise Unfathomable
 
     def once(self, key: Hashable, make: Callable[[], Made]) -> Made:
@@ -99,7 +102,16 @@ class Tracker:
 
     def store(self, thing: Thing, items: Iterable[Item]) -> None:
         """Let the object hold the items. Which strings it holds is not worth knowing."""
-        self.put(thing.holds, [ANY_WORD if type(item) is Word else item for item in items])
+        if new := frozenset(items) - thing.holds:
+            new = frozenset(ANY_WORD if type(item) is Word else item for item in new)
+            if new := new - parts([thing]):
+                self.put(thing.holds, new)
+                forget_contents()
+
+    def link(self, thing: Thing, used: Iterable[Item]) -> None:
+        if new := frozenset(used) - thing.behind:
+            self.put(thing.behind, new)
+            forget_contents()
 
     def load(self, scope: Scope, name: str) -> Value:
         if (scope, name) not in self.footprint.replaces:
