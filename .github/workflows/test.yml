@@ -11,9 +11,25 @@ jobs:
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0  # A test grades a course that an earlier commit stored.
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
       - run: make test
         env:
           CHROMIUM: google-chrome
+
+  macos:  # The engine under Seatbelt.
+    runs-on: macos-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: make .venv/installed
+      - run: .venv/bin/mlcourse build
+      - run: .venv/bin/pytest tests/test_sandbox.py tests/test_engine_*.py tests/test_any_course.py
