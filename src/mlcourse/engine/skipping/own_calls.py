@@ -29,6 +29,7 @@ from mlcourse.engine.skipping.tracker import Tracker
 
 CONSTRUCTORS = ("__new__", "__init__", "__post_init__")
 CHECKS = "checks"  # The start of the path of everything in our checker.
+ONLY_PRINT = {f"{CHECKS}.{name}" for name in ("hint", "self_check", "show_setup", "stand_in")}
 
 
 @dataclass(eq=False)
@@ -85,7 +86,7 @@ class OwnCalls:
             case Class():
                 return self._construct(site, callee, arguments)
             case Library(path) if path.startswith(f"{CHECKS}."):
-                return self._check(site, arguments)
+                return NOTHING if path in ONLY_PRINT else self._check(site, arguments)
             case Library(path):
                 return self.library.function(site, path, arguments)
             case Thing() if methods := self.bound(frozenset([callee]), "__call__"):
