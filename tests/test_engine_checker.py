@@ -74,3 +74,10 @@ def test_the_checkers_advice_survives_a_hidden_test_in_the_sandbox(started, chec
     assert any(result.advice and result.mistake for result in plain)
     told = [[(text(r.public), r.advice) for r in own if r.failure] for own in (plain, after)]
     assert told[0] == told[1]
+
+
+def test_earlier_draws_from_the_global_generator_do_not_reach_a_test(started):
+    first_draw = check("import numpy as np\nassert draw() == np.random.RandomState(0).rand()")
+    cells = ["def draw(): return np.random.rand()", "print(draw())", first_draw, first_draw]
+    results = run(started, *cells, answers=("draw",))
+    assert [(result.outputs, result.failure) for result in results] == [([], None)] * 4

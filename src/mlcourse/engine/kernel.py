@@ -57,8 +57,7 @@ def serve(connection: Connection) -> None:
     allow_workers(setup.limits.processes)
     kernel = Kernel(connection, setup, scratch)
     signal.signal(signal.SIGINT, signal.default_int_handler)  # Our caller may have ignored it.
-    random.seed(0)  # An answer that forgets its seed still gets the same grade every time.
-    np.random.seed(0)
+    _seed_generators()
     connection.send_bytes(_dumps(pid).encode())
     run_to_end(kernel.answer_requests())
 
@@ -136,7 +135,9 @@ class Kernel:
                     saved[name] = copy.deepcopy(saved[name])
 
     def restore_variables(self, state: Any) -> None:
+        """Prepare for a test from outside, whose verdict must not depend on earlier draws."""
         self.shell.adopt(self.saved[state])
+        _seed_generators()
 
     def restore_shadowed_names(self) -> None:
         """Undo assignments such as `np = 3`."""
@@ -174,6 +175,12 @@ class Kernel:
     def note_error(self, error: BaseException) -> None:
         """Keep for the judge what an error says about this machine, such as a missing module."""
         self._lookout.note_error(error)
+
+
+def _seed_generators() -> None:
+    """An answer that forgets its seed still gets the same grade every time."""
+    random.seed(0)
+    np.random.seed(0)
 
 
 def _is_tool(value: Any) -> bool:

@@ -10,8 +10,9 @@ from mlcourse import code
 from mlcourse.engine.job import Failure, Method, Result
 from mlcourse.engine.orders import Rendering, Role, Script, Step
 from mlcourse.engine.skipping.imports import Sources
+from mlcourse.engine.skipping.library_calls import GENERATORS
 from mlcourse.engine.skipping.statements import StatementReader
-from mlcourse.engine.skipping.things import Figures, Unfathomable
+from mlcourse.engine.skipping.things import NOTHING, Figures, Unfathomable
 from mlcourse.engine.skipping.tracker import Footprint, Place
 from mlcourse.engine.trace import Trace
 
@@ -157,6 +158,8 @@ class Planner:
                     found.append(((number, at), reader.footprint_of(action, sure)))
 
         def look_up(names: Collection[str]) -> None:
+            for generator in GENERATORS.values():  # They are seeded before each such test.
+                tracker.bind(tracker.hidden, generator, NOTHING)
             for name in names:
                 reader.calls.exercise(name, reader.load(name, tracker.notebook.scope))
 
