@@ -7,7 +7,7 @@ from hw02 import Gaussian_pdf
 from scipy.special import logsumexp
 from scipy.stats import multivariate_normal
 
-from mlcourse.authoring.tasks import Case, Picture, Property, Task
+from mlcourse.authoring.tasks import Case, Generated, Picture, Property, Task, literal
 
 SETUP = '''
 def mixture(N, K, D, seed, scale=1.0):
@@ -34,13 +34,30 @@ def four_blocks():
     return X, w / w.sum(), np.mean(blocks, axis=1), np.array([np.cov(b.T) for b in blocks])
 '''
 
+# (N, K, D), with each pair of them equal, since then the shapes cannot tell two axes apart.
+SHAPES = [(2, 1, 1), (1, 2, 1), (2, 2, 1), (2, 3, 1), (1, 2, 2), (2, 3, 2), (1, 4, 1), (2, 2, 3)]
+
+
+def call(X, w, mu, C):
+    return f"X, w = np.array({X}), np.array({w})\nmu = np.array({mu})\nC = {C}\nE_step(X, w, mu, C)"
+
 
 def written(claim, X, w, mu, C, **options):
-    code = f"X, w = np.array({X}), np.array({w})\nmu = np.array({mu})\nC = {C}\nE_step(X, w, mu, C)"
-    return Case(claim, code, **options)
+    return Case(claim, call(X, w, mu, C), **options)
 
 
-def generated(claim, N, K, D, seed, extra="", **options):
+def small_mixture(rng, size):
+    """Return a call whose components often share a weight, a mean or a covariance."""
+    N, K, D = SHAPES[size]
+    X, mu = (
+        (1.5 * rng.integers(-1, 3, (rows, D))).astype(rng.choice(["int", "float"]))
+        for rows in (N, K)
+    )
+    C = rng.choice([np.eye(D), np.eye(D) + 0.5], K)
+    return call(X.tolist(), rng.choice([0.5, 2.0], K).tolist(), mu.tolist(), literal(C))
+
+
+def drawn(claim, N, K, D, seed, extra="", **options):
     return Case(claim, f"E_step(*mixture(N={N}, K={K}, D={D}, seed={seed}{extra}))", **options)
 
 
@@ -113,6 +130,7 @@ TASK = Task(
                     "taken from the wrong axis?",
                 ),
                 lenient("some of 1,000 points", "four_blocks()", 4, "[:, [0, 1, 2, 3, 4, 999]]"),
+                lenient("the last of 131 points", "mixture(131, 2, 1, seed=9)", 2, "[:, -1]"),
                 lenient("five components in 6-D", "mixture(3, 5, 6, seed=23)", 5, hidden=True),
                 lenient("eleven points", "mixture(11, 2, 3, seed=24)", 2, hidden=True),
             ],
@@ -120,9 +138,7 @@ TASK = Task(
         Property(
             "handles special sizes and scales, and changes no argument",
             [
-                generated("as many points as components and dimensions", 3, 3, 3, 3),
-                generated("one component", 3, 1, 2, 5),
-                generated("one point", 1, 3, 2, 6),
+                drawn("as many points as components and dimensions", 3, 3, 3, 3),
                 written(
                     "one point and twin components",
                     [[0.0, 0.0, 0.0]],
@@ -176,7 +192,7 @@ TASK = Task(
                     advice="A weight or a responsibility may be tiny. Is it given a floor, or "
                     "set to 0 below some threshold?",
                 ),
-                generated(
+                drawn(
                     "widths of a millionth",
                     3,
                     2,
@@ -186,7 +202,7 @@ TASK = Task(
                     advice="Only tiny widths go wrong. Is a small number added to C, or a "
                     "density capped?",
                 ),
-                generated(
+                drawn(
                     "widths of a million",
                     3,
                     2,
@@ -196,9 +212,11 @@ TASK = Task(
                     advice="Wide components have tiny densities. Is there a floor, or a small "
                     "number added?",
                 ),
-                generated("two of everything", 2, 2, 2, 22, hidden=True),
-                generated("one of everything", 1, 1, 1, 25, hidden=True),
-                generated("small widths", 1, 4, 3, 26, ", scale=1e-5", hidden=True),
+                Generated(
+                    "small mixtures", small_mixture, visible=9, hidden=3, sizes=range(len(SHAPES))
+                ),
+                drawn("one of everything", 1, 1, 1, 25, hidden=True),
+                drawn("small widths", 1, 4, 3, 26, ", scale=1e-5", hidden=True),
                 written(
                     "whole numbers, far out, with weights that do not sum to 1",
                     [[12, -9], [1, 0], [-13, 2]],

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from scipy.stats import multivariate_normal
 
-from mlcourse.authoring.tasks import Case, Picture, Property, Task
+from mlcourse.authoring.tasks import Case, Generated, Picture, Property, Task
 
 SETUP = '''
 def random_inputs(D, seed, scale=1.0):
@@ -21,16 +21,28 @@ def random_inputs(D, seed, scale=1.0):
 Density = partial(Case, atol=0)
 
 
+def call(x, mu, C):
+    return f"x, mu = np.array({x}), np.array({mu})\nC = np.array({C})\nGaussian_pdf(x, mu, C)"
+
+
 def arrays(claim, x, mu, C, **options):
-    code = f"x, mu = np.array({x}), np.array({mu})\nC = np.array({C})\nGaussian_pdf(x, mu, C)"
-    return Density(claim, code, **options)
+    return Density(claim, call(x, mu, C), **options)
+
+
+def sparse(rng, size):
+    """Return a call with many zeros and equal entries, in integers or in floats."""
+    # A diagonal that outweighs the rest of its row makes the matrix positive definite.
+    lower = np.tril(rng.integers(-1, 2, (size, size)), -1)
+    C = lower + lower.T + np.diag(size + rng.choice([0, 0, 0, 3], size))
+    x, mu = rng.integers(-2, 3, (2, size)) / 2
+    return call(*(array.astype(rng.choice(["int", "float"])).tolist() for array in (x, mu, C)))
 
 
 def lists(claim, x, mu, C, **options):
     return Density(claim, f"Gaussian_pdf({x}, {mu}, {C})", **options)
 
 
-def generated(claim, arguments, **options):
+def drawn(claim, arguments, **options):
     return Density(claim, f"Gaussian_pdf(*random_inputs({arguments}))", **options)
 
 
@@ -80,15 +92,15 @@ TASK = Task(
             [
                 arrays("positive correlation", [3.3, 1.4], [0.2, -0.5], [[9.0, 3.9], [3.9, 6.1]]),
                 arrays("anticorrelation", [-1.6, 3.7], [0.8, 1.9], [[7.4, -3.7], [-3.7, 12.6]]),
-                generated("three dimensions", "3, seed=1, scale=20"),
-                generated(
+                drawn("three dimensions", "3, seed=1, scale=20"),
+                drawn(
                     "twelve dimensions",
                     "12, seed=2, scale=20",
                     advice="Up to three dimensions are right, and twelve are not. Is D limited "
                     "anywhere?",
                 ),
-                generated("two dimensions", "2, seed=11, scale=20", hidden=True),
-                generated("seven dimensions", "7, seed=12, scale=20", hidden=True),
+                drawn("two dimensions", "2, seed=11, scale=20", hidden=True),
+                drawn("seven dimensions", "7, seed=12, scale=20", hidden=True),
             ],
         ),
         Property(
@@ -147,17 +159,26 @@ TASK = Task(
                     advice="One variance is tiny beside the other. Does a cut-off, as in a "
                     "pseudo-inverse, drop it?",
                 ),
-                generated(
+                drawn(
                     "widths of a millionth",
                     "3, seed=3, scale=1e-6",
                     advice="Only tiny widths go wrong. Is there a floor or a threshold on C or "
                     "its determinant? In small units both are rightly tiny.",
                 ),
-                generated("widths of a million", "3, seed=4, scale=1e6"),
+                drawn("widths of a million", "3, seed=4, scale=1e6"),
+                arrays("one sigma from a large mean", [200002.0], [200000.0], [[4.0]]),
+                Generated(
+                    "simple numbers",
+                    sparse,
+                    visible=10,
+                    hidden=4,
+                    sizes=[1, 2, 2, 3, 3, 3, 4, 5],
+                    atol=0,
+                ),
                 lists("lists", [3, -2], [1.5, 0.5], [[5, -2], [-2, 3]], hidden=True),
                 arrays("a far tail", [-9.0, 14.0], [1.0, 0.5], [[1, 0.3], [0.3, 1]], hidden=True),
-                generated("small widths", "4, seed=13, scale=1e-5", hidden=True),
-                generated("large widths", "2, seed=14, scale=1e7", hidden=True),
+                drawn("small widths", "4, seed=13, scale=1e-5", hidden=True),
+                drawn("large widths", "2, seed=14, scale=1e7", hidden=True),
             ],
             keeps_arguments=True,
         ),

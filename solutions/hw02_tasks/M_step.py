@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from mlcourse.authoring.tasks import Case, Property, Task
+from mlcourse.authoring.tasks import Case, Generated, Property, Task
 
 SETUP = '''
 def shared_points(N, K, D, seed, scale=1.0):
@@ -21,12 +21,35 @@ def thousand_points():
     return X, p / p.sum(axis=0)
 '''
 
+# (N, K, D), with each pair of them equal, since then the shapes cannot tell two axes apart.
+SIZES = [(2, 1, 1), (1, 2, 1), (2, 2, 1), (3, 2, 1), (2, 1, 2), (5, 2, 1), (3, 3, 1), (3, 2, 2)]
+
+
+def call(X, p):
+    return f"X = np.array({X})\np = np.array({p})\nM_step(X, p)"
+
 
 def written(claim, X, p, **options):
-    return Case(claim, f"X = np.array({X})\np = np.array({p})\nM_step(X, p)", **options)
+    return Case(claim, call(X, p), **options)
 
 
-def generated(claim, N, K, D, seed, scale=10, **options):
+def few_points(rng, size):
+    """Return a call with repeated points and shares of 0 and 1, but no empty component."""
+    N, K, D = SIZES[size]
+    X = (1.5 * rng.integers(-1, 3, (N, D))).astype(rng.choice(["int", "float"]))
+    while True:
+        parts = rng.choice([1, 5, 5])
+        p = rng.multinomial(parts, np.full(K, 1 / K), N).T / parts
+        if p.any(axis=1).all():
+            return call(X.tolist(), p.tolist())
+
+
+def generated(claim, only, visible, hidden):
+    sizes = range(len(SIZES))
+    return Generated(claim, few_points, visible=visible, hidden=hidden, sizes=sizes, only=only)
+
+
+def drawn(claim, N, K, D, seed, scale=10, **options):
     code = f"M_step(*shared_points(N={N}, K={K}, D={D}, seed={seed}, scale={scale}))"
     return Case(claim, code, **options)
 
@@ -34,13 +57,13 @@ def generated(claim, N, K, D, seed, scale=10, **options):
 def ordinary(part):
     """Return the same inputs for each result, so that a slip in one spares the others' points."""
     # The points are spread widely, so that a small number added to C costs only the last property.
-    by_hand, drawn = partial(written, only=[part]), partial(generated, only=[part])
+    by_hand, by_seed = partial(written, only=[part]), partial(drawn, only=[part])
     return [
         by_hand(
             "three points on a line", [[0.5], [4.0], [9.1]], [[0.9, 0.6, 0.2], [0.1, 0.4, 0.8]]
         ),
-        drawn("five points in a plane", 5, 3, 2, 1),
-        drawn(
+        by_seed("five points in a plane", 5, 3, 2, 1),
+        by_seed(
             "as many points as components and dimensions",
             3,
             3,
@@ -49,18 +72,15 @@ def ordinary(part):
             advice="Here N, K and D are equal, so the shapes cannot tell the axes apart. p always "
             "has a row for each component, and X a row for each point.",
         ),
-        drawn("one component", 4, 1, 2, 3),
-        drawn("two of everything", 2, 2, 2, 11, scale=100, hidden=True),
-        drawn("53 points in space", 53, 2, 3, 12, hidden=True),
+        by_seed("one component", 4, 1, 2, 3),
+        by_seed("two of everything", 2, 2, 2, 11, scale=100, hidden=True),
+        by_seed("53 points in space", 53, 2, 3, 12, hidden=True),
     ]
 
 
-def published(only):
-    equal = "M_step(np.linspace(-1, 1, 5)[:, None], np.full((4, 5), 0.25))"
-    return [
-        Case("1,000 points in five dimensions", "M_step(*thousand_points())", only=only),
-        Case("five points shared equally", equal, only=only),
-    ]
+def equal_shares(only):
+    code = "M_step(np.linspace(-1, 1, 5)[:, None], np.full((4, 5), 0.25))"
+    return Case("five points shared equally", code, only=only)
 
 
 def light(only):
@@ -76,16 +96,17 @@ def light(only):
 
 SHAPES = ["mu", "C"]
 SPECIAL = [
-    generated("four points close together", 4, 2, 2, 7, scale=0.3, only=SHAPES),
+    drawn("four points close together", 4, 2, 2, 7, scale=0.3, only=SHAPES),
     light(SHAPES),
-    *published(SHAPES),
+    equal_shares(SHAPES),
+    Case("1,000 points in five dimensions", "M_step(*thousand_points())", only=SHAPES),
     written(
         "whole numbers, each in just one component",
         [[1, 4], [2, -1], [6, 3], [7, 7], [3, 2]],
         [[1.0, 1.0, 0.0, 0.0, 1.0], [0.0, 0.0, 1.0, 1.0, 0.0]],
         only=SHAPES,
     ),
-    generated(
+    drawn(
         "a single point",
         1,
         2,
@@ -96,8 +117,8 @@ SPECIAL = [
         advice="A single point is its own mean, and its covariance is 0. Is there a floor on the "
         "variances?",
     ),
-    generated("more components than points", 3, 6, 2, 5, only=SHAPES),
-    generated(
+    drawn("more components than points", 3, 6, 1, 5, only=SHAPES),
+    drawn(
         "widths of a millionth",
         6,
         2,
@@ -116,14 +137,8 @@ SPECIAL = [
         only=SHAPES,
         hidden=True,
     ),
-    written(
-        "whole numbers",
-        [[3], [-4], [8]],
-        [[0.7, 0.15, 0.4], [0.3, 0.85, 0.6]],
-        only=SHAPES,
-        hidden=True,
-    ),
-    generated("one small component", 7, 1, 2, 13, scale=1e-5, only=SHAPES, atol=0, hidden=True),
+    generated("a few simple points", SHAPES, 9, 3),
+    drawn("one small component", 7, 1, 2, 13, scale=1e-5, only=SHAPES, atol=0, hidden=True),
 ]
 
 TASK = Task(
@@ -141,7 +156,16 @@ TASK = Task(
         "X[n].",
     ],
     properties=[
-        Property("finds the weights", [*ordinary("w"), *published(["w"]), light(["w"])]),
+        Property(
+            "finds the weights",
+            [
+                *ordinary("w"),
+                equal_shares(["w"]),
+                light(["w"]),
+                drawn("150 points", 150, 4, 1, 8, only=["w"]),
+                generated("a few simple shares", ["w"], 6, 2),
+            ],
+        ),
         Property("finds the means", ordinary("mu")),
         Property("finds the covariances", ordinary("C")),
         Property(

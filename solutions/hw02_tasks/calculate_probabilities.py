@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from mlcourse.authoring.tasks import Case, Property, Task
+from mlcourse.authoring.tasks import Case, Generated, Property, Task, literal
 
 RESULTS = ["P(A)", "P(B)", "P(A and B)", "P(A|B)", "P(B|A)"]
 HIDDEN = {"hidden": True}
@@ -15,10 +15,6 @@ HIDDEN = {"hidden": True}
 # Every p here sums to exactly 1 in floating point, as the original homework's stub insists. That
 # is why the denominators are powers of two.
 SETUP = '''
-def mask(digits):
-    """Return the boolean array that a string of 0s and 1s spells."""
-    return np.array([digit == "1" for digit in digits])
-
 def four_quarters():
     """Return 400 probabilities, of which each hundred sums to 1/4, and two random events."""
     gen = np.random.RandomState(123)
@@ -35,9 +31,26 @@ def random_space(N, seed):
 '''
 
 
+def call(p, A, B):
+    return f"p = {p}\nA = {literal(A)}\nB = {literal(B)}\ncalculate_probabilities(p, A, B)"
+
+
+def mask(digits):
+    return np.array([digit == "1" for digit in digits])
+
+
 def space(claim, p, A, B, **options):
-    code = f'p = {p}\ncalculate_probabilities(p, mask("{A}"), mask("{B}"))'
-    return Case(claim, code, **options)
+    return Case(claim, call(p, mask(A), mask(B)), **options)
+
+
+def few_outcomes(rng, size):
+    """Return a call with tied and impossible outcomes, and events that are often related."""
+    while True:
+        counts = rng.multinomial(rng.choice([8, 16]), np.full(size, 1 / size))
+        A, other = rng.random((2, size)) < 0.6
+        B = rng.choice([other, other, other, ~A, A | other, A & other, rng.permutation(A)])
+        if counts[A].any() and counts[B].any():
+            return call(f"{literal(counts)} / {counts.sum()}", A, B)
 
 
 def ordinary(only):
@@ -64,7 +77,6 @@ def ordinary(only):
 
 
 UNEVEN = "np.array([19, 5, 61, 43]) / 128"
-OTHER = "np.array([37, 101, 9, 67, 42]) / 256"
 
 TASK = Task(
     "calculate_probabilities",
@@ -92,8 +104,8 @@ TASK = Task(
                 ),
                 Case(
                     "the same events with other probabilities",
-                    f'p, A, B = {UNEVEN}, mask("1100"), mask("0111")\n'
-                    "calculate_probabilities(p, A, B)\ncalculate_probabilities(p[::-1], A, B)",
+                    call(UNEVEN, mask("1100"), mask("0111"))
+                    + "\ncalculate_probabilities(p[::-1], A, B)",
                     advice="The second call is wrong. Does your function keep anything from one "
                     "call to the next?",
                 ),
@@ -117,6 +129,7 @@ TASK = Task(
                 space("B lies inside A", UNEVEN, "1101", "1001"),
                 space("the same event twice", UNEVEN, "1010", "1010"),
                 space("A is certain", UNEVEN, "1111", "0101"),
+                space("only the first outcome is shared", UNEVEN, "1100", "1001"),
                 space(
                     "tied outcomes",
                     "np.array([3, 3, 3, 7, 7, 9]) / 32",
@@ -127,6 +140,12 @@ TASK = Task(
                 ),
                 space("an impossible outcome", "np.array([0, 5, 9, 18]) / 32", "1110", "1011"),
                 space(
+                    "nearly certain and nearly independent",
+                    "np.array([1, 2, 3000, 5189]) / 8192",
+                    "0111",
+                    "1010",
+                ),
+                space(
                     "events as rare as a few in a billion",
                     "np.array([1, 2, 5, 2**30 - 8]) / 2**30",
                     "1100",
@@ -135,11 +154,7 @@ TASK = Task(
                     advice="Only tiny probabilities go wrong. Look for a small number added to a "
                     "denominator, a threshold, or rounding.",
                 ),
-                Case("257 outcomes", "calculate_probabilities(*random_space(257, 9))", **HIDDEN),
-                space("disjoint events", OTHER, "01001", "10100", **HIDDEN),
-                space("B inside a certain A", OTHER, "11111", "01010", **HIDDEN),
-                space("A inside B", OTHER, "10010", "10111", **HIDDEN),
-                space("ties", "np.array([5, 0, 5, 11, 11]) / 32", "11011", "01110", **HIDDEN),
+                Generated("a few outcomes", few_outcomes, visible=10, hidden=5, sizes=range(2, 7)),
                 space(
                     "rare events",
                     "np.array([2**30 - 11, 3, 1, 7]) / 2**30",

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import integrate
 from scipy.stats import norm
 
-from mlcourse.authoring.tasks import Case, Property, Task
+from mlcourse.authoring.tasks import Case, Generated, Property, Task
 
 SETUP = '''
 import functools
@@ -20,14 +20,33 @@ def kde(samples, bandwidth, kernel="gaussian"):
     """Return a density estimate of a few samples on a line."""
     return KernelDensity(bandwidth=bandwidth, kernel=kernel).fit(np.reshape(samples, (-1, 1)))
 
+class OneBump(KernelDensity):
+    """The estimate for a single sample at 0, which is quick to score even point by point."""
+
+    def score_samples(self, X):
+        z = np.asarray(X)[:, 0] / self.bandwidth
+        return -(z**2) / 2 - np.log(self.bandwidth * np.sqrt(2 * np.pi))
+
 @functools.cache
 def blobs():
     return pd.read_hdf(locate_data("blobs_data.hf5"))
 '''
 
 
+def call(fit, arguments):
+    return f"fit = kde({fit})\ncheck_grid_normalization(fit, {arguments})"
+
+
 def grid(claim, fit, arguments, **options):
-    return Case(claim, f"fit = kde({fit})\ncheck_grid_normalization(fit, {arguments})", **options)
+    return Case(claim, call(fit, arguments), **options)
+
+
+def small_grid(rng, size):
+    """Return a call whose density may be 0 on part of the grid. Whole limits are integers."""
+    xlo, xhi = np.sort(rng.choice([-2, -1.5, 0, 1.5, 2], 2, replace=False))
+    samples = [round(rng.uniform(-2, -0.5), 1), round(rng.uniform(0.5, 2), 1)]
+    kernel = rng.choice(["gaussian", "linear"])
+    return call(f'{samples}, 0.65, "{kernel}"', f"{xlo:g}, {xhi:g}, {size}")
 
 
 def sweep(claim, fit, limits, sizes, **options):
@@ -92,7 +111,6 @@ TASK = Task(
             [
                 grid("a single trapezoid", FEW, "0.5, 2.25, 2"),
                 grid("limits that cut through the density", FEW, "-0.4, 1.7, 5"),
-                grid("whole numbers as limits", FEW, "-1, 2, 6"),
                 grid("a tail that holds little probability", "[0.0], 1.0", "6.0, 7.5, 4", atol=0),
                 grid(
                     "another kernel",
@@ -117,13 +135,13 @@ TASK = Task(
                 ),
                 sweep("grids of 3 to 14 points", FEW, "0.1, 1.0", "range(3, 15)"),
                 on_blobs("x0", "0, 15"),
-                sweep("part of the density", OTHERS, "-3, 0", "range(2, 8)", hidden=True),
+                grid("limits that hold no density", '[0.0], 1.0, "linear"', "2.0, 3.5, 3"),
+                Generated("small grids", small_grid, visible=6, hidden=2, sizes=range(2, 10)),
                 grid("a far tail", "[1.0], 0.5", "-2.9, -2.2, 3", atol=0, hidden=True),
-                grid("another kernel", '[0.2, 0.9], 0.6, "linear"', "0.35, 1.8, 9", hidden=True),
-                grid(
+                Case(
                     "1,201 points",
-                    "[0.3, 1.1, 2.6], 0.02",
-                    "0.29, 30.5, 1201",
+                    "fit = OneBump(bandwidth=0.02).fit([[0.0]])\n"
+                    "check_grid_normalization(fit, -0.01, 30.2, 1201)",
                     advice="This grid has many points. Is there a limit on ngrid?",
                 ),
             ],

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import logsumexp
 from scipy.stats import norm
 
-from mlcourse.authoring.tasks import Case, Property, Task
+from mlcourse.authoring.tasks import Case, Generated, Property, Task
 
 FALSE_ALARM = 1e-9  # For each statistical case, if an answer draws other points than ours.
 
@@ -35,6 +35,14 @@ def box(claim, xlo, xhi, arguments, fit="", lists=False, **options):
         f"xlo, xhi = {limits}\ncheck_mc_normalization(kde({len(xlo)}{fit}), xlo, xhi, {arguments})"
     )
     return Case(claim, code, **options)
+
+
+def small_box(rng, size):
+    """Return a call whose box often has equal sides, or a limit of 0. Whole limits are integers."""
+    low, high = rng.choice([-1.5, -1, -1], size), rng.choice([0, 1, 1, 1.5], size)
+    xlo, xhi = ("[" + ", ".join(f"{limit:g}" for limit in side) + "]" for side in (low, high))
+    arguments = f"{xlo}, {xhi}, {rng.integers(1, 5)}, seed={rng.integers(2**31)}"
+    return f"check_mc_normalization(kde({size}), {arguments})"
 
 
 def converges(claim, mean, xlo, xhi, nmc, hidden=False):
@@ -120,6 +128,7 @@ TASK = Task(
                     "no absolute values.",
                 ),
                 box("a kernel that ends", [-3.0, -3.5], [2.5, 3.0], "30", ', kernel="linear"'),
+                box("a box that holds no density", [7.0], [9.5], "3", ', kernel="linear"'),
                 box(
                     "a box in the tail",
                     [6.0, 1.0],
@@ -138,8 +147,6 @@ TASK = Task(
                     "or are they drawn in batches?",
                 ),
                 box("10,007 points", [-4.5], [5.0], "10_007", advice="Is there a limit on nmc?"),
-                box("a line", [-2.7], [-0.2], "37", hidden=True),
-                box("a rectangle", [-2.2, -1.3], [0.4, 3.1], "2", hidden=True),
                 box("4-D", [-2.0, -1.2, 0.1, -0.7], [1.5, 0.9, 1.8, 2.4], "157", hidden=True),
                 box("a sparse box", [-5, -4.5], [4, 3.5], "41", ', kernel="tophat"', hidden=True),
             ],
@@ -164,17 +171,14 @@ TASK = Task(
                     advice="Zero is a seed like any other. Does `if seed` or `seed or` take it "
                     "for a missing one?",
                 ),
-                box("lists as limits", [-0.5, -2.5], [1.75, 1.0], "6", lists=True),
-                box("whole numbers as limits", [-2, -1], [1, 3], "6"),
-                *(on_blobs(D, (10, 100)) for D in (1, 2, 3)),
-                box("lists", [-1, 0, -2], [2, 1, 3], "9, seed=2024", lists=True, hidden=True),
+                Generated("small boxes", small_box, visible=7, hidden=2, sizes=[1, 2, 2, 3, 3]),
                 box("a seed of zero", [0.3], [2.9], "11, seed=0", hidden=True),
             ],
             keeps_arguments=True,
         ),
         Property(
             "integrates the blobs with up to 10,000 points",
-            [on_blobs(D, (1000, 10_000)) for D in (1, 2, 3)],
+            [on_blobs(D, sizes) for sizes in [(10, 100), (1000, 10_000)] for D in (1, 2, 3)],
             practice=True,
         ),
     ],

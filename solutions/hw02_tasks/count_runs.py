@@ -3,14 +3,54 @@
 import re
 from collections import Counter
 from functools import partial
-from itertools import groupby
+from itertools import groupby, product
 
 import numpy as np
 from scipy import ndimage
 
-from mlcourse.authoring.tasks import Case, Property, Task
+from mlcourse.authoring.tasks import Case, Generated, Property, Task
 
 Hidden = partial(Case, hidden=True)
+
+# Every way in which two or three runs can compare in length, from (1, 1) to (3, 2, 1).
+RANKINGS = [
+    lengths
+    for runs in (2, 3)
+    for lengths in product((1, 2, 3), repeat=runs)
+    if len(set(lengths)) == max(lengths)
+]
+
+
+def trials(rng, lengths, before, after):
+    """Return runs of these lengths, with so many failures before the first and after the last."""
+    xs = []
+    for length in lengths:
+        xs += [0] * (rng.choice([1, 1, 2]) if xs else before) + [1] * length
+    return xs + [0] * after
+
+
+def list_or_array(rng, xs):
+    return np.array(xs) if rng.random() < 0.5 else xs
+
+
+def inner_runs(rng, size):
+    return trials(rng, rng.integers(1, 5, size), 1, rng.integers(1, 3))
+
+
+def outer_runs(rng, size):
+    return list_or_array(rng, trials(rng, rng.integers(1, 6, size), rng.integers(3), 0))
+
+
+def ranked_runs(rng, size):
+    return list_or_array(rng, trials(rng, RANKINGS[size], 0, 0))
+
+
+def as_booleans(rng, size):
+    """Hold the answer against itself, so that a slip at an end costs its points only once."""
+    xs = trials(rng, rng.integers(1, 4, size), 0, 0)
+    booleans = rng.choice(["np.array(xs) == 1", "[x == 1 for x in xs]"])
+    return f"xs = {xs}\ncount_runs({booleans}) == count_runs(xs)"
+
 
 TASK = Task(
     "count_runs",
@@ -54,6 +94,7 @@ TASK = Task(
                     advice="A few lengths are counted well, and many are not. Return every "
                     "length that occurs.",
                 ),
+                Generated("a few runs", inner_runs, visible=3, hidden=2, sizes=range(1, 7)),
                 Hidden(
                     "seven runs",
                     "count_runs(np.repeat([0, 1] * 7 + [0], "
@@ -84,15 +125,33 @@ TASK = Task(
                     "count_runs([1, 1, 1, 1, 1])",
                     advice="A sequence with no failure in it is one run, as long as the sequence.",
                 ),
+                Case("two trials", "[count_runs(xs) for xs in ([1, 0], [0, 1], [1, 1])]"),
                 Case("the example", "count_runs([0, 1, 0, 1, 1, 0, 0, 0, 0, 1])"),
                 Case("the example, extended", "count_runs([0, 1, 0, 1, 1, 0, 0, 0, 0, 1, 1, 1])"),
+                Case(
+                    "a middle length at both ends", "count_runs([1, 1, 0, 1, 0, 1, 1, 1, 0, 1, 1])"
+                ),
                 Case("an array that ends in a run", "count_runs(np.array([1, 0, 1, 1]))"),
+                Case(
+                    "long runs count the same at the ends as inside",
+                    "xs = [1] * 260 + [0, 1, 0] + [1] * 270\n"
+                    "count_runs(xs) == count_runs([0] + xs + [0])",
+                    advice="A long run is counted differently when it touches an end.",
+                ),
+                Generated(
+                    "short and long runs in every order",
+                    ranked_runs,
+                    visible=len(RANKINGS),
+                    hidden=0,
+                    sizes=range(len(RANKINGS)),
+                ),
+                Generated(
+                    "a few runs, up to the end", outer_runs, visible=7, hidden=5, sizes=range(1, 7)
+                ),
                 Case(
                     "1,000 tosses of a coin",
                     "count_runs(np.random.default_rng(1234).integers(2, size=1000))",
                 ),
-                Hidden("runs at both ends", "count_runs([1, 0, 0, 1, 1, 1, 0, 1, 1, 1])"),
-                Hidden("a lone last success", "count_runs([1, 1, 1, 1, 0, 1, 0, 0, 1])"),
                 Hidden("one unbroken run", "count_runs(np.ones(9, dtype=int))"),
             ],
         ),
@@ -117,9 +176,17 @@ TASK = Task(
                 ),
                 Case("an array of integers", "count_runs(np.array([0, 1, 1, 0, 0, 1, 1, 0]))"),
                 Case("a long run of booleans", "count_runs(np.abs(np.arange(-9, 9)) < 7)"),
+                Generated(
+                    "booleans give the same counts as 0 and 1",
+                    as_booleans,
+                    visible=3,
+                    hidden=1,
+                    sizes=range(1, 4),
+                    advice="Booleans give other counts than 0 and 1 do. Convert them to "
+                    "integers first.",
+                ),
                 Hidden("an array with no successes", "count_runs(np.zeros(7, dtype=bool))"),
                 Hidden("an empty array", "count_runs(np.array([], dtype=int))"),
-                Hidden("a list of booleans", "count_runs([False, True, True, True, False] * 2)"),
                 Hidden("2,500 booleans", "count_runs(np.sin(np.arange(2500) ** 2 / 999) > 0.3)"),
             ],
             keeps_arguments=True,
@@ -195,6 +262,12 @@ last(
     "lone last success dropped",
     new="if run > 1:\n        counts[run] += 1",
     advice="A single success at the very end is a run too, of length 1.",
+)
+last(
+    "last run dropped if new and short",
+    new="if run in counts or run > max(counts, default=0):\n        counts[run] += 1",
+    advice="The final run is lost when its length is new, and not the longest. Count it as you "
+    "count any other run.",
 )
 last(
     "last trial read",

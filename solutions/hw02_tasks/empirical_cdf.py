@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from scipy.stats import rankdata
 
-from mlcourse.authoring.tasks import Case, Picture, Property, Task
+from mlcourse.authoring.tasks import Case, Generated, Picture, Property, Task
 
 SETUP = '''
 import scipy.stats
@@ -33,7 +33,6 @@ def ordinary(column):
             "x = scipy.stats.beta(0.9, 1.5).rvs(4, random_state=np.random.RandomState(123))\n"
             "empirical_cdf(x, 0.0, 1.0)",
         ),
-        case("eleven samples", "empirical_cdf(10 * samples(11, seed=3), -40.5, 90.5)"),
         case(
             "some rows of the table for 2,503 samples",
             some("2503, seed=1", 313),
@@ -45,13 +44,24 @@ def ordinary(column):
     ]
 
 
-def sizes(first, stop, hidden=False):
+def sizes(Ns, hidden=False):
+    """Return a case on sizes at which a step of 1 / (N + 1) rounds to one entry more or fewer."""
     return Case(
-        f"y_cdf has N + 2 entries for every N from {first} to {stop - 1}",
-        f"[len(empirical_cdf(samples(N, 2), -4.0, 9.0)[1]) - N for N in range({first}, {stop})]",
+        "y_cdf has N + 2 entries, whatever N is",
+        f"[len(empirical_cdf(np.linspace(1, 2, N), 0.0, 3.0)[1]) - N for N in {Ns}]",
         advice="For some N the length is wrong. Fix the number of entries, not the step.",
         hidden=hidden,
     )
+
+
+def few_samples(rng, size):
+    """Return a call with ties and samples on the limits. Whole numbers are integers."""
+    x = rng.choice(rng.integers(-2, 3, 3), size) / rng.choice([1, 2])
+    xlo, xhi = x.min() - rng.choice([0, 0, 0.5]), x.max() + rng.choice([0, 0, 0.5])
+    xhi += xlo == xhi
+    listed = ", ".join(f"{sample:g}" for sample in x)
+    samples = rng.choice([f"[{listed}]", f"np.array([{listed}])"])
+    return f"empirical_cdf({samples}, {xlo:g}, {xhi:g})"
 
 
 TASK = Task(
@@ -104,20 +114,15 @@ TASK = Task(
                     advice="Only tiny samples go wrong. Look for rounding, or a tolerance that "
                     "merges them.",
                 ),
-                sizes(1, 64),
-                Case("one whole number", "empirical_cdf([7], 6.5, 7.25)", hidden=True),
-                Case(
-                    "ties, on the limits too",
-                    "empirical_cdf(np.array([0.0, -4.0, -1.5, -4.0, -1.5, -0.2]), -4, 0)",
-                    hidden=True,
-                ),
+                sizes([2, 5, 48]),
+                Generated("a few samples", few_samples, visible=12, hidden=5, sizes=range(1, 7)),
                 Case(
                     "a list of tiny samples",
                     "empirical_cdf([6e-13, -2e-13, 1e-13], -3e-13, 7e-13)",
                     atol=0,
                     hidden=True,
                 ),
-                sizes(92, 124, hidden=True),
+                sizes([71, 72, 97], hidden=True),
             ],
             keeps_arguments=True,
         ),

@@ -7,7 +7,7 @@ import numpy as np
 from hw02 import count_runs
 from scipy.stats import binom
 
-from mlcourse.authoring.tasks import Case, Property, Task
+from mlcourse.authoring.tasks import Case, Generated, Property, Task
 
 # For each estimate. With fewer than 20 of them, a right answer fails less than once in a million.
 FALSE_ALARM = 4e-8
@@ -38,22 +38,29 @@ def certain(claim, expts, n, k, p, **options):
     return Case(claim, code, expected=exact_chance(n, k, p), **options)
 
 
+def no_luck(rng, size):
+    """Return a call whose result is certain: p is 0 or 1, or else the run cannot fit."""
+    k = max(size + rng.integers(-2, 4), 1)
+    p = rng.choice([0.0, 1.0, 0.9] if k > size else [0.0, 1.0, 1.0])
+    return f"run_prob(expts={rng.integers(1, 6)}, n={size}, k={k}, p={p})"
+
+
 def bookkeeping(setting, seeds, sizes, hidden=False):
     """Return the cases on `seed` and `expts`, for a setting whose chance is close to one half."""
     case = partial(Case, expected=True, hidden=hidden)
-    # No result of 40 experiments has a chance above 0.13. So ten seeds agree by accident, or an
-    # unseeded answer repeats ten results, with a chance below 0.13**9 = 1e-8.
-    results = f"[run_prob(expts=40, {setting}, seed=seed) for seed in {seeds}]"
+    # No result of 40 experiments has a chance above 0.13. So ten seeds agree by accident with a
+    # chance below 0.13**9 = 1e-8, and an unseeded answer repeats five results with one below 4e-5.
+    results = f"[run_prob(expts=40, {setting}, seed=seed) for seed in {{}}]".format
     return [
         case(
             "the same seed gives the same result",
-            f"first = {results}\nagain = {results}\nfirst == again",
+            f"first = {results(seeds[:5])}\nagain = {results(seeds[:5])}\nfirst == again",
             advice="Two calls with one seed disagree. Make one generator from `seed` inside the "
             "function, and take every draw from it.",
         ),
         case(
             "different seeds give different results",
-            f"results = {results}\nbool(np.ptp(results) > 0)",
+            f"results = {results(seeds)}\nbool(np.ptp(results) > 0)",
             advice="Ten seeds gave one and the same result. Your draws should come from a "
             "generator made from `seed`, and the result from those draws.",
         ),
@@ -138,10 +145,10 @@ TASK = Task(
                     advice="A small error in the chance of a success shows here. Is p rounded, "
                     "or compared with random whole numbers?",
                 ),
-                certain("a run that fills the experiment", 11, 17, 17, 1.0, hidden=True),
+                estimate("a single trial", 300, 1, 1, 0.7),
+                estimate("any success will do", 300, 4, 1, 0.25),
+                Generated("a certain outcome", no_luck, visible=10, hidden=4, sizes=range(1, 6)),
                 certain("a longer run", 1, 140, 6, 1.0, hidden=True),
-                certain("only failures", 13, 9, 2, 0.0, hidden=True),
-                certain("one trial too few", 5, 8, 9, 1.0, hidden=True),
                 estimate("one success in 70 trials", 300, 70, 1, 0.006, hidden=True),
             ],
         ),
@@ -163,9 +170,9 @@ TASK = Task(
         ),
         Property(
             "follows seed and expts",
-            bookkeeping("n=8, k=7, p=0.9", "range(1, 1000, 100)", [1, 7, 97, 1201])
+            bookkeeping("n=8, k=7, p=0.9", range(1, 1000, 100), [1, 7, 97, 1201])
             + [ZERO_SEED]
-            + bookkeeping("n=9, k=8, p=0.91", "range(0, 770, 77)", [3, 23, 131], hidden=True),
+            + bookkeeping("n=9, k=8, p=0.91", range(0, 770, 77), [3, 23, 131], hidden=True),
         ),
         Property(
             "agrees with the exact values after 100,000 experiments",

@@ -7,9 +7,10 @@ from functools import partial
 import numpy as np
 from scipy.optimize import brentq
 
-from mlcourse.authoring.tasks import Case, Picture, Property, Task
+from mlcourse.authoring.tasks import Case, Generated, Picture, Property, Task
 
 FALSE_ALARM = 1e-9  # For each statistical case, if an answer draws other numbers than ours.
+HOLES = [0, 0.004, 0.4, 0.8, 0.997]  # r1 / r2
 
 
 def even(claim, r1, r2, n, seed, hidden=False):
@@ -39,6 +40,14 @@ def advances(n, seed, hidden=False):
         "make a generator of your own, or call np.random directly.",
         hidden=hidden,
     )
+
+
+def ring(rng, size):
+    """Return a call on any ring from a full disk to a thin one. Whole radii are integers."""
+    r2 = rng.choice([0.4, 1, 2.5, 10])
+    r1 = r2 * HOLES[size]
+    n, seed = rng.integers(1, 4), rng.integers(100)
+    return f"sample_disk({r1:g}, {r2:g}, {n}, np.random.RandomState({seed}))"
 
 
 TASK = Task(
@@ -75,10 +84,7 @@ TASK = Task(
                     "own.",
                 ),
                 exact("three points on a ring", 1.5, 2.5, 3, 1),
-                exact("a single point", 0.7, 3.1, 1, 2),
                 exact("a full disk", 0.0, 1.7, 4, 3),
-                exact("whole numbers as limits", 2, 7, 5, 4),
-                exact("a thin ring", 9.99, 10.02, 3, 5),
                 # SciPy's root finders stop within 2e-12, which is a ten-millionth of these radii.
                 exact(
                     "a ring as fine as a hair",
@@ -108,8 +114,9 @@ TASK = Task(
                     advice="Single calls are right, but not two in a row. Draw n numbers from "
                     "`gen` itself, not from a copy, and draw nothing else.",
                 ),
-                exact("a wide ring", 0.35, 4.2, 6, 21, hidden=True),
-                exact("one point on a disk", 0, 3, 1, 22, hidden=True),
+                Generated(
+                    "rings of all shapes", ring, visible=8, hidden=3, sizes=range(len(HOLES))
+                ),
                 exact("a tiny ring", 3e-5, 4e-5, 2, 23, hidden=True),
                 exact("some of 301 points", 130.5, 171.0, 301, 24, hidden=True),
             ],

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from lab02 import fit_resonance
 
-from mlcourse.authoring.tasks import Case, Property, Task
+from mlcourse.authoring.tasks import Case, Generated, Property, Task
 
 
 def call(signal, background, rounds, replicas, seed):
@@ -24,6 +24,11 @@ def yields(claim, *inputs, **options):
 def ratio(claim, *inputs, **options):
     """Hold the error against the answer's own yields, so that wrong draws cost only once."""
     return Case(claim, call(*inputs) + "error / np.std(yields, ddof=1)", expected=1.0, **options)
+
+
+def few_replicas(rng, size):
+    signal, background = rng.integers(15, 30, 2)
+    return call(signal, background, size, rng.integers(2, 5), rng.integers(2**31)) + "yields, error"
 
 
 TASK = Task(
@@ -49,8 +54,15 @@ TASK = Task(
                 yields("another seed", 12, 9, 1, 2, 0),
                 yields("four replicas, three rounds each", 20, 35, 3, 4, 17),
                 yields("a larger spectrum", 60, 240, 2, 9, 2024),
-                yields("three replicas", 16, 21, 2, 3, 8, hidden=True),
-                yields("six replicas", 33, 58, 5, 6, 901, hidden=True),
+                yields("40 replicas of a few events", 12, 4, 1, 40, 1),
+                Generated(
+                    "a few replicas",
+                    few_replicas,
+                    visible=3,
+                    hidden=2,
+                    sizes=[1, 2, 6, 12, 15],
+                    only=["yields"],
+                ),
             ],
             keeps_arguments=True,
         ),
@@ -59,7 +71,7 @@ TASK = Task(
             [
                 ratio("the error over the scatter of three yields is 1", 14, 11, 1, 3, 3),
                 ratio("the error over the scatter of two yields is 1", 18, 25, 2, 2, 4),
-                ratio("the error over the scatter of 25 yields is 1", 22, 30, 1, 25, 6),
+                ratio("the error over the scatter of 60 yields is 1", 22, 30, 1, 60, 6),
                 ratio("the same ratio for seven yields", 19, 26, 2, 7, 77, hidden=True),
             ],
         ),

@@ -8,7 +8,7 @@ from scipy.special import logsumexp
 from scipy.stats import norm
 from sklearn.neighbors import KernelDensity
 
-from mlcourse.authoring.tasks import Case, Property, Task
+from mlcourse.authoring.tasks import Case, Generated, Property, Task, literal
 
 SETUP = '''
 def two_clumps(N, seed):
@@ -22,6 +22,24 @@ def case(claim, x, bandwidths, folds, part="scores", **options):
     points = x if isinstance(x, str) else f"np.array({x})"
     code = f"x = {points}\nchoose_bandwidth(x, np.array({bandwidths}), folds={folds})"
     return Case(claim, code, only=[part], **options)
+
+
+def few_points(rng, size):
+    """Return arguments with many ties, in integers or in floats, and any number of folds."""
+    x = (1.5 * rng.integers(-1, 3, size)).astype(rng.choice(["int", "float"]))
+    return x, rng.choice([0.6, 1.1, 2.5], 2, replace=False), rng.choice([2, size - 1, size])
+
+
+def own_highest(rng, size):
+    """Hold the choice against the answer's own scores, so that a slip in those costs only once."""
+    unit = rng.choice([0.01, 1])  # In small units the scores are positive.
+    x = unit * np.append(rng.normal(size=5).round(1), rng.choice([0.5, 0.5, 90]))
+    bandwidths = unit * rng.choice([0.4, 0.7, 0.9, 1.0, 1.2, 1.5, 3.0], size, replace=False)
+    return (
+        f"x, bandwidths = {literal(x)}, {literal(bandwidths)}\n"
+        "h, scores = choose_bandwidth(x, bandwidths, folds=3)\n"
+        "np.isclose(h, bandwidths[np.argmax(scores)])"
+    )
 
 
 # Each winner is clear, so that a small slip in the scores does not cost these points as well.
@@ -62,7 +80,14 @@ TASK = Task(
                 case("a scale of a millionth", [2e-6, -1e-6, 4e-6], [1.5e-6], 2),
                 case("101 points in seven folds", "two_clumps(101, seed=2)", [0.6], 7),
                 case("ties and an outlier", [2, 2, -1, -140, 0, 2, 5], [2, 1], 4, hidden=True),
-                case("23 points", "two_clumps(23, seed=12)", [0.7, 1.2], 5, hidden=True),
+                Generated(
+                    "a few points",
+                    few_points,
+                    visible=8,
+                    hidden=3,
+                    sizes=[3, 3, 4, 5, 7, 12, 13],
+                    only=["scores"],
+                ),
             ],
         ),
         Property(
@@ -72,7 +97,16 @@ TASK = Task(
                 choice("bandwidths out of order", "two_clumps(30, seed=3)", [25.0, 0.04, 0.7], 3),
                 choice("the narrowest wins", "two_clumps(20, seed=4)", [0.9, 14.0, 60.0], 2),
                 choice("the widest wins", [7.5, -3.1, 2.4, 11.8], [0.6, 5.5, 0.9], 4, hidden=True),
-                choice("24 points", "two_clumps(24, seed=13)", [0.8, 31.0, 0.05], 3, hidden=True),
+                Generated(
+                    "h belongs to the highest of your own scores",
+                    own_highest,
+                    visible=10,
+                    hidden=4,
+                    sizes=range(1, 7),
+                    advice="Your h is not the one with the highest entry of your own scores. "
+                    "Compare all the candidates, however close their scores are, and whatever "
+                    "their sign.",
+                ),
             ],
             keeps_arguments=True,
         ),

@@ -3,14 +3,36 @@
 import math
 from functools import partial
 
+import lab02
 import numpy as np
 
-from mlcourse.authoring.tasks import Case, Property, Task
+from mlcourse.authoring.tasks import Case, Generated, Property, Task
+
+
+def call(Ks, log_L, N, D, result=""):
+    arrays = f"Ks, log_L = np.array({Ks}), np.array({log_L})"
+    return f"{arrays}\n{result}choose_components(Ks, log_L, N={N}, D={D})"
 
 
 def case(claim, Ks, log_L, N, D, part="bic", **options):
-    code = f"Ks, log_L = np.array({Ks}), np.array({log_L})\n"
-    return Case(claim, f"{code}choose_components(Ks, log_L, N={N}, D={D})", only=[part], **options)
+    return Case(claim, call(Ks, log_L, N, D), only=[part], **options)
+
+
+def candidates(rng, size, D):
+    """Return inputs whose BICs are in any order and of either sign, and may be only 0.2 apart."""
+    Ks, N = rng.permutation(np.arange(1, 9))[:size], rng.choice([5, 60, 900])
+    bic = rng.choice([-300, 80, 40_000]) + rng.choice([0.2, 25]) * rng.permutation(size)
+    _, penalty = lab02.choose_components(Ks, np.zeros(size), N, D)
+    return Ks.tolist(), ((penalty - bic) / 2).round(2).tolist(), N, D
+
+
+def any_dimension(rng, size):
+    return call(*candidates(rng, size, rng.integers(2, 10)))
+
+
+def own_lowest(rng, size):
+    """Hold the choice against the answer's own scores, so that a slip in those costs only once."""
+    return call(*candidates(rng, size, 2), result="K, bic = ") + "\nK == Ks[np.argmin(bic)]"
 
 
 # Each winner is clear, so that a miscounted parameter does not cost these points as well.
@@ -46,8 +68,14 @@ TASK = Task(
                 case("two dimensions", [1, 3], [-207.4, -171.9], 57, 2),
                 case("three dimensions", [2, 4, 5], [-1841.5, -1790.2, -1783.6], 412, 3),
                 case("eleven dimensions", [1, 6], [-90417.3, -88122.8], 20011, 11),
-                case("four dimensions", [3, 1], [-655.1, -790.8], 139, 4, hidden=True),
-                case("seven dimensions", [2, 9], [310.6, 1422.3], 5003, 7, hidden=True),
+                Generated(
+                    "other sizes",
+                    any_dimension,
+                    visible=4,
+                    hidden=3,
+                    sizes=range(1, 4),
+                    only=["bic"],
+                ),
             ],
         ),
         Property(
@@ -59,6 +87,15 @@ TASK = Task(
                 choice("candidates out of order", [7, 2, 4], [-802.3, -1460.8, -804.1], 230, 2),
                 choice("the simplest wins", [1, 3], [45.2, 46.1], 150, 3),
                 choice("the largest wins", [2, 6], [-5310.7, -4122.9], 800, 2),
+                Generated(
+                    "K belongs to the lowest of your own scores",
+                    own_lowest,
+                    visible=12,
+                    hidden=5,
+                    sizes=range(3, 7),
+                    advice="Your K is not the one with the lowest entry of your own bic. Compare "
+                    "all the candidates, however close their scores are, and whatever their sign.",
+                ),
                 choice("the first wins", [5, 8, 3], [-710.4, -708.8, -1391.2], 310, 2, hidden=True),
                 choice("only one", [9], [-77.7], 64, 1, hidden=True),
             ],

@@ -6,11 +6,22 @@ from math import comb
 
 import numpy as np
 
-from mlcourse.authoring.tasks import Case, Picture, Property, Task
+from mlcourse.authoring.tasks import Case, Generated, Picture, Property, Task
+
+call = "exact_run_chance(n={}, k={}, p={})".format
 
 
 def case(claim, n, k, p, **options):
-    return Case(claim, f"exact_run_chance(n={n}, k={k}, p={p})", **options)
+    return Case(claim, call(n, k, p), **options)
+
+
+def ordinary(rng, size):
+    return call(size, rng.integers(2, min(size, 6)), round(rng.uniform(0.2, 0.9), 2))
+
+
+def extreme(rng, size):
+    k = rng.choice([1, size - 1, size, size + 1, size + 2])
+    return call(size, k, rng.choice([0.0, 1e-13, 0.5, 0.998, 1.0, 1.0]))
 
 
 TASK = Task(
@@ -37,10 +48,10 @@ TASK = Task(
             [
                 case("two in a row, in three trials", 3, 2, 0.3),
                 case("two in a row, in six trials", 6, 2, 0.37),
+                case("just room for two runs", 5, 2, 0.44),
                 case("three in a row, in eight trials", 8, 3, 0.62),
                 case("four in a row, in eleven trials", 11, 4, 0.83),
-                case("seven trials", 7, 3, 0.41, hidden=True),
-                case("twelve trials", 12, 2, 0.23, hidden=True),
+                Generated("a few trials", ordinary, visible=10, hidden=4, sizes=range(3, 9)),
             ],
         ),
         Property(
@@ -48,9 +59,10 @@ TASK = Task(
             [
                 case("five in a row, in 60 fair tosses", 60, 5, 0.5),
                 case("seven in a row, in 100 trials", 100, 7, 0.7),
-                case("2,000 trials", 2000, 9, 0.43),
+                case("3,000 trials", 3000, 9, 0.43),
                 case("a long run of likely successes", 317, 41, 0.91),
-                case("83 trials", 83, 6, 0.57, hidden=True),
+                case("a run of 64", 70, 64, 0.97),
+                Generated("more trials", ordinary, visible=4, hidden=2, sizes=range(20, 200, 30)),
                 case("1,501 trials", 1501, 13, 0.61, hidden=True),
             ],
         ),
@@ -65,9 +77,9 @@ TASK = Task(
                 case("success is certain", 6, 4, 1.0),
                 # Only sums and products of positive numbers, so the relative tolerance is enough.
                 case("a chance far below 1e-16", 40, 17, 0.031, atol=0),
-                case("one trial too few", 7, 8, 1.0, hidden=True),
-                case("just enough trials", 7, 7, 0.77, hidden=True),
-                case("a rare success", 23, 1, 0.017, hidden=True),
+                Generated(
+                    "extreme inputs", extreme, visible=18, hidden=8, sizes=range(2, 8), atol=0
+                ),
                 case("another tiny chance", 90, 29, 0.11, atol=0, hidden=True),
             ],
         ),

@@ -2,11 +2,12 @@
 
 from functools import partial
 
+import lab02
 import numpy as np
 from lab02 import log_responsibilities
 from scipy.stats import norm
 
-from mlcourse.authoring.tasks import Case, Property, Task
+from mlcourse.authoring.tasks import Case, Generated, Property, Task, literal
 
 SETUP = '''
 def clumps(N, K, seed):
@@ -22,13 +23,42 @@ WHOLE = "[1, 2, 2, 6, 7, 9]", "[0.6, 0.4]", "[3, 5]", "[2, 3]"
 LATE_HIT = "[9.9, 10.0, 10.2, 10.5, 10.8, 25.0]", "[0.7, 0.3]", "[10.1, 10.6]", "[0.15, 0.2]"
 
 
-def written(claim, arrays, max_rounds, **options):
+def call(arrays, tol, max_rounds):
     x, w, mu, sigma = (f"np.array({array})" for array in arrays)
-    code = (
+    return (
         f"x = {x}\nw, mu, sigma = {w}, {mu}, {sigma}\n"
-        f"fit_mixture(x, w, mu, sigma, tol=1e-09, max_rounds={max_rounds})"
+        f"fit_mixture(x, w, mu, sigma, tol={tol}, max_rounds={max_rounds})"
     )
-    return Case(claim, code, **options)
+
+
+def written(claim, arrays, max_rounds, **options):
+    return Case(claim, call(arrays, 1e-9, max_rounds), **options)
+
+
+def sound_fit(rng, size, tol):
+    """Return the arrays of a fit that neither collapses nor stops narrowly, and its rounds."""
+    while True:
+        unit = rng.choice([1e-4, 0.12, 1])
+        x = rng.normal(3 * (np.arange(size) % 2), 1).round(1)
+        x[-1] = x[0]
+        w, mu = rng.permutation([0.3, 0.7]), rng.permutation([0.5, 2.0])
+        arrays = unit * x, w, unit * mu, unit * rng.choice([1.0, 1.5, 2.5], 2)
+        with np.errstate(all="ignore"):
+            *_, sigma, history = lab02.fit_mixture(*arrays, tol, 30)
+        if min(sigma) > 0.2 * unit and min(abs(np.diff(history) / tol - 1)) > 0.02:
+            return [literal(array.tolist()) for array in arrays], len(history) - 1
+
+
+def few_rounds(rng, size):
+    arrays, _ = sound_fit(rng, size, 1e-9)
+    return call(arrays, 1e-9, rng.integers(1, 3))
+
+
+def near_the_limit(rng, size):
+    """Return a call whose max_rounds is at, just below or just above the round that meets tol."""
+    tol = rng.choice([0.03, 1e-3, 1e-5, 1e-8])
+    arrays, rounds = sound_fit(rng, size, tol)
+    return call(arrays, tol, min(max(rounds + rng.integers(-1, 3), 1), 30))
 
 
 def drawn(claim, N, K, seed, max_rounds, tol=1e-9, **options):
@@ -62,7 +92,14 @@ TASK = Task(
                 drawn("one component", 4, 1, 1, 1, only=PARAMETERS),
                 drawn("as many points as components", 3, 3, 2, 1, only=PARAMETERS),
                 drawn("200 points, four components", 200, 4, 3, 3, only=PARAMETERS),
-                drawn("31 points", 31, 3, 11, 2, only=PARAMETERS, hidden=True),
+                Generated(
+                    "small fits",
+                    few_rounds,
+                    visible=4,
+                    hidden=4,
+                    sizes=range(5, 9),
+                    only=PARAMETERS,
+                ),
                 written(
                     "small whole numbers and an outlier",
                     ("[-3, 0, 1, 4, 5, 190]", "[0.45, 0.55]", "[-1, 3]", "[1, 2]"),
@@ -90,9 +127,15 @@ TASK = Task(
                 drawn("a loose tolerance", 20, 2, 6, 50, tol=0.02),
                 drawn("a tight tolerance", 60, 3, 7, 200, tol=1e-5),
                 drawn("max_rounds comes first", 30, 2, 8, 3, tol=1e-5),
-                drawn("another loose tolerance", 27, 3, 13, 40, tol=0.004, hidden=True),
+                drawn("over a hundred rounds", 40, 4, 47, 500, tol=1e-7),
+                Generated(
+                    "tol against max_rounds",
+                    near_the_limit,
+                    visible=6,
+                    hidden=6,
+                    sizes=range(6, 10),
+                ),
                 drawn("another tight tolerance", 44, 2, 14, 150, tol=3e-7, hidden=True),
-                drawn("out of rounds", 25, 3, 15, 4, tol=1e-4, hidden=True),
             ],
         ),
     ],

@@ -3,11 +3,12 @@
 import math
 from functools import partial
 
+import lab02
 import numpy as np
 from scipy.special import expit
 from scipy.stats import norm
 
-from mlcourse.authoring.tasks import Case, Property, Task
+from mlcourse.authoring.tasks import Case, Generated, Property, Task, literal
 
 FOUR = [2.8, 3.05, 3.12, 3.4], [1.4, 1.0, 0.9, 0.6], (1.5, 3.0, 0.15)
 WHOLE = [84, 90, 91, 91, 93, 99], [0.07, 0.05, 0.04, 0.04, 0.03, 0.02], (4, 92, 3)
@@ -15,10 +16,24 @@ FAR = [0.3, 9.41, 9.52, 9.47, 20.0], [0.11, 0.05, 0.04, 0.045, 0.01], (2.2, 9.5,
 FIVE = [0.71, 0.8, 0.77, 0.93, 0.62], [2.1, 1.7, 1.8, 1.2, 2.6], (3.1, 0.75, 0.06)
 
 
+def call(events, rounds):
+    m, b, start = map(literal, events)
+    return f"m = np.array({m})\nb = np.array({b})\nfit_resonance(m, b, {start}, rounds={rounds})"
+
+
 def written(claim, events, rounds, **options):
-    m, b, start = events
-    code = f"m = np.array({m})\nb = np.array({b})\nfit_resonance(m, b, {start}, rounds={rounds})"
-    return Case(claim, code, **options)
+    return Case(claim, call(events, rounds), **options)
+
+
+def few_events(rng, size):
+    """Return a call in any units, with a yield near 0, near N or between, that keeps a width."""
+    while True:
+        unit, rounds = rng.choice([1e-4, 1, 1e6]), rng.integers(2, 5)
+        m, b = unit * rng.normal(3, 0.3, size).round(1), rng.uniform(0.5, 2, size).round(1) / unit
+        start = rng.choice([0.3, size / 2, size - 0.4]), 3.1 * unit, 0.3 * unit
+        with np.errstate(all="ignore"):
+            if lab02.fit_resonance(m, b, start, rounds)[2] > 0.05 * unit:
+                return call((m.tolist(), b.tolist(), start), rounds)
 
 
 def drawn(claim, signal, background, seed, rounds, **options):
@@ -64,7 +79,7 @@ TASK = Task(
                 written("three rounds from whole numbers", WHOLE, 3),
                 drawn("a weak peak", 20, 180, 2, 8),
                 drawn("a fit that settles", 25, 40, 3, 40),
-                written("four rounds", FIVE, 4, hidden=True),
+                Generated("a few events", few_events, visible=7, hidden=4, sizes=range(3, 8)),
                 drawn("eleven rounds", 35, 70, 12, 11, hidden=True),
             ],
             keeps_arguments=True,

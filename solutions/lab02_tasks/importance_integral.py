@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from scipy import stats
 
-from mlcourse.authoring.tasks import Case, Property, Task
+from mlcourse.authoring.tasks import Case, Code, Generated, Property, Task
 
 SETUP = '''
 from lab02_integrands import line_shape
@@ -23,6 +23,14 @@ def case(claim, f, q, u, **options):
     return Case(claim, f"u = {numbers}\nimportance_integral({f}, stats.{q}, u)", **options)
 
 
+def few_points(rng, size):
+    """Return arguments with repeated u, some far in a tail, and proposals of any width."""
+    f = rng.choice(["np.arctan", "np.exp2", "np.tanh"])
+    q = rng.choice(["norm(-1, 2)", "laplace(0.5, 3)", "uniform(-4, 5)", "logistic(0, 0.001)"])
+    u = [0.35, *rng.choice([1e-7, 0.1, 0.8, 0.8, 0.99999], size)]  # Never all equal.
+    return Code(f), Code(f"stats.{q}"), np.array(u)
+
+
 def cases(part):
     """Return the same inputs for each result, so that a slip in one costs only its own points."""
     both = partial(case, only=[part])
@@ -33,7 +41,14 @@ def cases(part):
         both("a narrow resonance", "line_shape", "cauchy(0.61, 0.007)", "uniforms(300, seed=2)"),
         # These results are far below the default atol, and nothing in them cancels.
         both("a tail beyond 8 sigma", "stats.norm().pdf", "expon(8, 0.2)", [0.6, 0.1, 0.8], atol=0),
-        both("four points", "np.sin", "triang(0.3, 2, 3)", [0.35, 0.92, 0.17, 0.6], hidden=True),
+        Generated(
+            f"the {part} from a few points",
+            few_points,
+            visible=5,
+            hidden=3,
+            sizes=range(1, 5),
+            only=[part],
+        ),
         both("a wide proposal", "line_shape", "cauchy(0.6, 0.05)", "uniforms(90, 11)", hidden=True),
         both("9 sigma", "stats.norm().pdf", "expon(9, 0.3)", [0.3, 0.7], atol=0, hidden=True),
     ]

@@ -7,19 +7,42 @@ import numpy as np
 from scipy.special import log_softmax, logsumexp
 from scipy.stats import norm
 
-from mlcourse.authoring.tasks import Case, Property, Task
+from mlcourse.authoring.tasks import Case, Generated, Property, Task
 
 # log_p is a difference of logarithms as large as 2e4, each rounded to about 4e-12. Where that
 # difference is 0, this allows 25 such roundings.
 ATOL = 1e-10
 
 
-def case(claim, x, w, mu, sigma, **options):
-    code = (
+def call(x, w, mu, sigma):
+    return (
         f"x = np.array({x})\nw = np.array({w})\n"
         f"mu, sigma = np.array({mu}), np.array({sigma})\nlog_responsibilities(x, w, mu, sigma)"
     )
-    return Case(claim, code, atol=ATOL, **options)
+
+
+def case(claim, x, w, mu, sigma, **options):
+    return Case(claim, call(x, w, mu, sigma), atol=ATOL, **options)
+
+
+def small_mixture(rng, size, reach=1):
+    """Return a call with so many components, which often tie, and points out to 1.5 * reach."""
+    x, mu = (
+        (1.5 * rng.integers(-1, 2, count)).astype(rng.choice(["int", "float"]))
+        for count in (2, size)
+    )
+    w = rng.choice([0.25, 0.25, 0.0001], size - 1) / 2
+    sigma = rng.choice([0.5, 2.0], size)
+    return call(
+        (x * [reach, 1]).tolist(),
+        [*w.tolist(), round(1 - float(w.sum()), 6)],
+        mu.tolist(),
+        sigma.tolist(),
+    )
+
+
+def far_point(rng, size):
+    return small_mixture(rng, size, reach=rng.choice([40, 300]))
 
 
 def nearby(part):
@@ -27,7 +50,6 @@ def nearby(part):
     near = partial(case, only=[part])
     return [
         near("three points, two components", [0.4, 1.1, 2.9], [0.3, 0.7], [0.1, 2.2], [0.8, 1.7]),
-        near("one point", [-0.6], [0.2, 0.45, 0.35], [-1.3, 0.4, 1.9], [1.1, 0.6, 2.3]),
         near("one component", [-2.1, 0.3], [1.0], [0.7], [1.9]),
         near("as many points as components", [1.7, -0.2], [0.85, 0.15], [-0.9, 1.2], [1.4, 0.7]),
         near("whole numbers", [3, -1, 3, 0], [0.6, 0.4], [2, -2], [3, 2]),
@@ -40,10 +62,15 @@ def nearby(part):
             only=[part],
             atol=ATOL,
         ),
-        near(
-            "four points", [5.2, 3.3, 7.9, 6.1], [0.55, 0.45], [4.4, 6.8], [1.2, 0.9], hidden=True
+        Generated(
+            f"{part} of small mixtures",
+            small_mixture,
+            visible=4,
+            hidden=4,
+            sizes=range(2, 5),
+            only=[part],
+            atol=ATOL,
         ),
-        near("three by three", [-4, 1, 2], [0.5, 0.1, 0.4], [0, -3, 5], [2, 4, 3], hidden=True),
         near("one of each", [0.013], [1.0], [0.011], [0.004], hidden=True),
     ]
 
@@ -73,6 +100,10 @@ TASK = Task(
                 case("a point 50 widths from both", [0.0], [0.2, 0.8], [-50.0, 50.0], [1.0, 1.0]),
                 case("a near and a far point", [10.3, 25.0], [0.7, 0.3], [10.1, 10.6], [0.15, 0.2]),
                 case("one component is far", [0.2, -0.5], [0.4, 0.6], [0.1, 93.0], [0.7, 1.3]),
+                # These logarithms reach 4e5, twenty times as far as ATOL allows for.
+                Generated(
+                    "far points", far_point, visible=4, hidden=4, sizes=range(2, 5), atol=20 * ATOL
+                ),
                 case(
                     "far on either side",
                     [-71.0, 0.4, 58.0],

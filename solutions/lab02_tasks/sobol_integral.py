@@ -7,7 +7,7 @@ import numpy as np
 from scipy import stats
 from scipy.stats import qmc
 
-from mlcourse.authoring.tasks import Case, Property, Task
+from mlcourse.authoring.tasks import Case, Code, Generated, Property, Task
 
 SETUP = '''
 from lab02_integrands import boltzmann, product, wave
@@ -23,6 +23,14 @@ def case(claim, f, m, shifts, **options):
     return Case(claim, f"shifts = {array}\nsobol_integral({f}, {m}, shifts)", **options)
 
 
+def few_shifts(rng, size):
+    """Return arguments with shifts that may be 0 or repeat. No shifted point lands exactly on 1."""
+    D, R = rng.integers(1, 4), rng.integers(2, 5)
+    shifts = rng.choice([np.zeros(D), rng.choice([0.13, 0.41, 0.87], D)], R)
+    shifts[rng.integers(R)] = rng.choice([0.07, 0.59, 0.72], D)  # So that the error is not 0.
+    return Code("wave"), size, shifts
+
+
 def cases(part):
     """Return the same inputs for each result, so that a slip in one costs only its own points."""
     both = partial(case, only=[part])
@@ -30,8 +38,15 @@ def cases(part):
         both("two points on a line, two shifts", "product", 1, [[0.13], [0.71]]),
         both("four points in a square", "product", 2, [[0.13, 0.58], [0.91, 0.34], [0.47, 0.06]]),
         both("a function of both signs", "wave", 4, "random_shifts(R=5, D=3, seed=1)"),
-        both("1,024 points in six dimensions", "boltzmann", 10, "random_shifts(R=4, D=6, seed=2)"),
-        both("eight points", "wave", 3, [[0.82, 0.29], [0.36, 0.67], [0.09, 0.93]], hidden=True),
+        both("2,048 points in six dimensions", "boltzmann", 11, "random_shifts(R=2, D=6, seed=2)"),
+        Generated(
+            f"the {part} from a few shifts",
+            few_shifts,
+            visible=5,
+            hidden=3,
+            sizes=range(4),
+            only=[part],
+        ),
         both("five dimensions", "boltzmann", 7, "random_shifts(R=7, D=5, seed=11)", hidden=True),
     ]
 
@@ -51,7 +66,13 @@ TASK = Task(
     ],
     properties=[
         Property("averages over the shifted Sobol points", cases("estimate")),
-        Property("finds the error from the scatter between shifts", cases("error")),
+        Property(
+            "finds the error from the scatter between shifts",
+            [
+                *cases("error"),
+                case("40 shifts", "wave", 1, "random_shifts(R=40, D=1, seed=5)", only=["error"]),
+            ],
+        ),
         Property(
             "handles special sizes and leaves its arguments unchanged",
             [
