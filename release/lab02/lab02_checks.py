@@ -6,7 +6,14 @@ from pathlib import Path
 
 _HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(_HERE / "checker.pyz"))
-_checks = importlib.import_module("checker.checks").Checks(_HERE / "lab02_checks.json")
+try:
+    _checks = importlib.import_module("checker.checks").Checks(_HERE / "lab02_checks.json")
+except (ImportError, OSError, LookupError, TypeError, ValueError) as error:
+    raise ImportError(
+        f"checker.pyz or lab02_checks.json is missing or of another version ({error!r}). "
+        "Fetch the latest lab02, copy all its files except the notebooks into this folder, "
+        "and restart the kernel."
+    ) from None
 
 check = _checks.check
 hint = _checks.hint

@@ -16,8 +16,9 @@ from mlcourse.authoring.running import repeatable
 from mlcourse.authoring.task_files import check_task, complete_task, load_tasks, run_file
 from mlcourse.authoring.tasks import Answer, Question, Task
 from mlcourse.checker.calling import Namespace
+from mlcourse.checker.helpers import run_setup
 from mlcourse.checker.specs import Form, TaskSpec
-from mlcourse.checker.trial import Attempt, run_setup
+from mlcourse.checker.trial import Attempt
 from mlcourse.course import Course
 from mlcourse.errors import UsageError
 from mlcourse.files import Files, read_tree

@@ -12,6 +12,7 @@ from mlcourse.authoring.tolerances import draws_from, tolerance
 from mlcourse.checker.compare import compare
 from mlcourse.checker.diagnose import NUDGES, nudge
 from mlcourse.checker.figures import Drawing
+from mlcourse.checker.helpers import run_setup
 from mlcourse.checker.kinds.base import RTOL, Rules
 from mlcourse.checker.kinds.choices import Options
 from mlcourse.checker.kinds.plots import PLOT_PARTS
@@ -28,7 +29,7 @@ from mlcourse.checker.specs import (
     PropertySpec,
     TaskSpec,
 )
-from mlcourse.checker.trial import Attempt, run_setup
+from mlcourse.checker.trial import Attempt
 from mlcourse.checker.watcher import Trial
 from mlcourse.errors import UsageError
 
@@ -183,7 +184,7 @@ def _with_mistakes(case: CaseSpec, task: Task, mistakes: dict[str, Attempt]) -> 
         with repeatable(), time_limit(f"{task.file}: the mistake '{name}' on '{case.claim}'"):
             trial = mistake.run(case)
         if trial.raised:
-            known[name] = Deviation(Effect.RAISES, trial.raised.kind)
+            known[name] = Deviation(Effect.RAISES, trial.raised.mark)
         elif trial.unusable:
             known[name] = Deviation(Effect.UNUSABLE)
         elif compare(case, trial.value, case.expected):

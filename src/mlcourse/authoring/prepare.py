@@ -14,6 +14,7 @@ from mlcourse.authoring.cache import cached
 from mlcourse.authoring.catalogue import Catalogue, open_catalogue
 from mlcourse.authoring.expected_results import visible_spec
 from mlcourse.authoring.freshness import checks_file, checksum_line, generated_files
+from mlcourse.authoring.handout import handout_of
 from mlcourse.authoring.insert_hidden_tests import insert_hidden_tests
 from mlcourse.authoring.insert_solutions import insert_solutions
 from mlcourse.authoring.regions import describe, find_regions
@@ -49,8 +50,11 @@ def prepared_source(course: Course, name: str, use_cache: bool = True) -> Files:
             tasks = sorted(catalogue.tasks.values(), key=lambda t: [*checked, t.name].index(t.name))
             lines = [_recorded(course, catalogue, task, files, use_cache) for task in tasks]
             questions = json.dumps(_questions(catalogue, text))
-            rest = '"tasks":[\n' + ",\n".join(lines) + f'\n],"questions":{questions}}}\n'
-            files |= _checker_files(name) | {checks_file(name): rest.encode()}
+            files |= _checker_files(name)
+            handout = json.dumps(as_data(handout_of(notebooks.values(), files)))
+            rest = '"tasks":[\n' + ",\n".join(lines) + f'\n],"questions":{questions},\n'
+            rest += f'"handout":{handout}}}\n'
+            files[checks_file(name)] = rest.encode()
             files[checks_file(name)] = checksum_line(course, name, files) + b"\n" + rest.encode()
     return files
 

@@ -1,12 +1,14 @@
 """The student's code as the checker meets it: its errors, its helpers and its arguments."""
 
 import functools
+import random
+import re
 import sys
 import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from types import CodeType, FunctionType, MethodType
+from types import CodeType, FunctionType, MethodType, TracebackType
 from typing import Any
 
 import numpy as np
@@ -27,16 +29,31 @@ class Raised:
     lines: list[str]
     inside: str  # The student's function that was running.
 
+    @property
+    def text(self) -> str:
+        return f"{self.kind}: {self.message}".removesuffix(": ")
+
+    @property
+    def mark(self) -> str:
+        """The kind, with the sizes and names in the message, whose words vary between versions."""
+        found = re.findall(r"\b\d+|'[\w.]+'", self.message.partition("\n")[0])
+        return " ".join([self.kind, *found[:8]])
+
+
+def own_steps(error: BaseException, namespace: Namespace) -> list[TracebackType]:
+    """Return the steps of an error's traceback that lie in the student's code."""
+    steps, step = [], error.__traceback__
+    while step:
+        steps += [step] if step.tb_frame.f_globals is namespace else []
+        step = step.tb_next
+    return steps
+
 
 def describe(error: BaseException, namespace: Namespace) -> Raised:
     """Return what a student needs to know of an exception. A proxy's error brings its own."""
     if hasattr(error, "raised_remotely"):
         return Raised(**error.raised_remotely)
-    own = [
-        (frame, number)
-        for frame, number in traceback.walk_tb(error.__traceback__)
-        if frame.f_globals is namespace
-    ]
+    own = [(step.tb_frame, step.tb_lineno) for step in own_steps(error, namespace)]
     frames = traceback.StackSummary.extract(iter(own[-SHOWN_FRAMES:]))
     lines = [f"in {frame.name}, line {frame.lineno}:  {frame.line}" for frame in frames]
     inside = frames[-1].name if frames else ""
@@ -62,6 +79,17 @@ def standing_in(namespace: Namespace, sources: Mapping[str, str]) -> Iterator[No
         for name in sources:
             namespace.pop(name, None)
         namespace.update(own)
+
+
+@contextmanager
+def keeping_random_state() -> Iterator[None]:
+    """Undo draws from the global generators, so that looking for a cause changes no verdict."""
+    numpys, pythons = np.random.get_state(), random.getstate()
+    try:
+        yield
+    finally:
+        np.random.set_state(numpys)
+        random.setstate(pythons)
 
 
 def names_used(answer: Any, namespace: Namespace) -> set[str]:

@@ -6,42 +6,54 @@ import sys
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from .calling import Namespace
 from .diagnose import Evidence
+from .helpers import offer_helpers
 from .kinds.base import Rules
 from .kinds.choices import Choices, Options
+from .layout import WIDTH, message
+from .notebook import calm_notebook
 from .progress import Stage, progress_of
-from .report import WIDTH, CheckerFault, CheckFailed, message
-from .specs import CaseSpec, Form, PropertySpec, TaskSpec, read_case, read_task
+from .report import CheckerFault, CheckFailed
+from .specs import CaseSpec, Form, Handout, PropertySpec, TaskSpec, read_case, read_task
 from .trial import Attempt
-from .verdict import explain, explain_hidden, first_failure, not_defined, uses_forbidden
+from .unanswered import not_defined
+from .verdict import explain, explain_hidden, first_failure, uses_forbidden
+from .versions import Release
+
+Failures = list[tuple[Evidence, CaseSpec]]
 
 
 class Checks:
     """The checks of one assignment. They find the answers among the caller's variables."""
 
     def __init__(self, path: Path) -> None:
-        stored = json.loads(path.read_text(encoding="utf-8"))
-        self.tasks = {task.name: task for task in map(read_task, stored["tasks"])}
+        stored = json.loads(content := path.read_bytes())
+        handout = Handout(**stored["handout"])
+        tasks = (replace(read_task(data), handout=handout) for data in stored["tasks"])
+        self.tasks = {task.name: task for task in tasks}
         self.questions = {name: Options(**data) for name, data in stored["questions"].items()}
         self.stand_ins: dict[str, str] = {}
+        self.release = Release(path, content, handout)
+        for task in self.tasks.values():
+            offer_helpers(task)
+        calm_notebook(self.tasks, handout, self.release)
 
     def check(self, name: str, only: str | None = None) -> None:
         """Check one of your answers: all its properties, or only the one named."""
         namespace, task = sys._getframe(1).f_globals, self._task(name)
-        for prop in [_property(task, only)] if only else task.graded:
-            with _errors_are_ours():
-                if failure := self._judge(task, prop, prop.cases, namespace):
-                    evidence, case = failure
-                    broken = [] if evidence.attempt.stand_ins else self._broken(task, namespace)
-                    raise explain(evidence, prop, case, broken)
+        for prop in [self._property(task, only)] if only else task.graded:
+            with self._errors_are_ours():
+                if failures := self._judge(task, prop, prop.cases, namespace):
+                    raise self._explain(failures, prop)
             print(_passed(task, prop))
 
     def self_check(self, name: str, answer: object = None) -> None:
         """Say whether your answer to an ungraded question is right, and why."""
-        options = self.questions[_spelled(name, self.questions)]
+        options = self.questions[self._spelled(name, self.questions)]
         picked = options.picked(answer)
         difference = Choices().compare(options, answer, Rules())
         if picked is None:
@@ -67,7 +79,7 @@ class Checks:
         namespace, stages = sys._getframe(1).f_globals, []
         width = max(map(len, self.tasks), default=0)
         for name, task in self.tasks.items():
-            with _errors_are_ours():
+            with self._errors_are_ours():
                 progress = progress_of(task, namespace)
             stages += [] if task.withhold else [progress.stage]
             print(f"{progress.mark} {name:{width}}  {progress.remark}")
@@ -86,21 +98,49 @@ class Checks:
     def check_hidden(self, name: str, only: str, cases: list[dict]) -> None:
         """Check a property on the cases that the instructor's notebook passes in."""
         namespace, task = sys._getframe(1).f_globals, self._task(name)
-        prop = _property(task, only)
-        with _errors_are_ours():
-            if failure := self._judge(task, prop, list(map(read_case, cases)), namespace):
-                raise explain_hidden(failure[0], prop, failure[1])
+        prop = self._property(task, only)
+        with self._errors_are_ours():
+            if failures := self._judge(task, prop, list(map(read_case, cases)), namespace):
+                raise explain_hidden(failures[0][0], prop, failures[0][1])
 
     def _task(self, name: str) -> TaskSpec:
-        return self.tasks[_spelled(name, self.tasks)]
+        return self.tasks[self._spelled(name, self.tasks)]
+
+    def _property(self, task: TaskSpec, name: str) -> PropertySpec:
+        by_name = {prop.name: prop for prop in task.properties}
+        return by_name[self._spelled(name, by_name)]
+
+    def _spelled(self, name: str, names: Iterable[str]) -> str:
+        if name not in (known := list(names)):
+            choices = difflib.get_close_matches(str(name), known, n=1) or known
+            rows = [("Here is", "\n".join(map(repr, choices))), ("Next", self.release.advice())]
+            raise CheckerFault(message(f"The files here know no {name!r}", rows))
+        return name
+
+    @contextmanager
+    def _errors_are_ours(self) -> Iterator[None]:
+        """Report an error outside the student's code as ours."""
+        try:
+            yield
+        except CheckFailed as failure:
+            raise failure from None
+        except Exception as error:
+            title, advice = "The files here do not belong together.", self.release.mismatch()
+            if not advice:
+                title = "The checker failed. This is not your answer."
+                advice = "Keep the files that came with the notebook beside it, and restart the "
+                advice += "kernel. If this remains, tell your instructor."
+            raise CheckerFault(
+                message(title, [("Error", repr(error)), ("Next", advice)])
+            ) from error
 
     def _judge(
         self, task: TaskSpec, prop: PropertySpec, cases: Sequence[CaseSpec], namespace: Namespace
-    ) -> tuple[Evidence, CaseSpec] | None:
-        """Return the failure, unless the answer passes with stand-ins or with its own helpers."""
+    ) -> Failures:
+        """Return the failure with stand-ins and without, unless the answer passes either way."""
         attempt = Attempt(task, namespace)
         if not attempt.is_defined:
-            raise not_defined(task)
+            raise not_defined(task, namespace)
         if used := attempt.forbidden():
             raise uses_forbidden(task, prop, used)
         lent = {name: self.stand_ins[name] for name in task.builds_on if name in self.stand_ins}
@@ -109,9 +149,20 @@ class Checks:
         for stand_ins in [lent, {}] if lent else [{}]:
             evidence = Evidence(Attempt(task, namespace, stand_ins))
             if not (case := first_failure(evidence, prop, cases)):
-                return None
+                return []
             failures.append((evidence, case))
-        return failures[0]
+        return failures
+
+    def _explain(self, failures: Failures, prop: PropertySpec) -> CheckFailed:
+        (evidence, case), (own, own_case) = failures[0], failures[-1]
+        task, namespace = own.attempt.task, own.attempt.namespace
+        if evidence is own:
+            return explain(evidence, prop, case, self._broken(task, namespace))
+        # The student's helper has the docstring and the asserts that a stand-in may lack.
+        raised = own.trial(own_case).raised
+        if raised and raised.kind != "Stopped" and not self._broken(task, namespace):
+            evidence, case = own, own_case
+        return explain(evidence, prop, case, [])
 
     def _broken(self, task: TaskSpec, namespace: Namespace) -> list[str]:
         return [n for n in task.builds_on if not progress_of(self.tasks[n], namespace).passes]
@@ -124,28 +175,3 @@ def _passed(task: TaskSpec, prop: PropertySpec) -> str:
     notes = [] if task.form is Form.VARIABLE else [f"{count} case{'s' * (count != 1)}"]
     notes += [f"without {', '.join(task.forbid)}"] if task.forbid else []
     return f"✓ {task.name}: {prop.name}" + (f" ({'; '.join(notes)})" if notes else "")
-
-
-def _property(task: TaskSpec, name: str) -> PropertySpec:
-    by_name = {prop.name: prop for prop in task.properties}
-    return by_name[_spelled(name, by_name)]
-
-
-def _spelled(name: str, names: Iterable[str]) -> str:
-    if name not in (known := list(names)):
-        choices = difflib.get_close_matches(str(name), known, n=1) or known
-        raise CheckerFault(f"There is no {name!r} here. Try {' or '.join(map(repr, choices))}.")
-    return name
-
-
-@contextmanager
-def _errors_are_ours() -> Iterator[None]:
-    """Report an error outside the student's code as ours."""
-    try:
-        yield
-    except CheckFailed as failure:
-        raise failure from None
-    except Exception as error:
-        advice = "Keep the files that came with the notebook beside it, and restart the kernel. "
-        rows = [("Error", repr(error)), ("Next", advice + "If this remains, tell your instructor.")]
-        raise CheckerFault(message("The checker failed. This is not your answer.", rows)) from error

@@ -1,5 +1,7 @@
 """Find the likely cause of a failure. Wrong advice is worse than none, so each needs evidence."""
 
+import itertools
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -9,12 +11,13 @@ import numpy as np
 
 from .calling import Namespace, fingerprint
 from .compare import compare
+from .exceptions.wording import described
 from .kinds.base import Cause, Difference
 from .kinds.numbers import as_numbers, close
 from .kinds.tables import is_table
-from .patterns import explain_error, find_patterns, last_resorts
+from .patterns import RETURNS_NOTHING, find_patterns, last_resorts
 from .plain import decode
-from .specs import CaseSpec, Deviation, Effect
+from .specs import CaseSpec, Deviation, Effect, Form
 from .trial import Attempt
 from .watcher import Edit, Trial
 
@@ -22,6 +25,9 @@ from .watcher import Edit, Trial
 # it matches the answer on this share of the cases in which either of the two goes wrong.
 AGREEMENT = 0.7
 NUDGES = ("scale", "reverse")
+# An exception of these causes may lie downstream of the slip, so a repair says more.
+SYMPTOMS = ("", "does not fit its place", "shapes do not fit", "matrices do not fit")
+SEARCH_SECONDS = 0.15  # For trying small changes to a wrong answer.
 
 
 class Evidence:
@@ -31,11 +37,31 @@ class Evidence:
         self.attempt = attempt
         self.cases = [case for prop in attempt.task.graded for case in prop.cases]
         self._trials: dict[str, Trial] = {}
+        self._explained: set[str] = set()
 
     def trial(self, case: CaseSpec) -> Trial:
         if case.code not in self._trials:
             self._trials[case.code] = self.attempt.run(case)
         return self._trials[case.code]
+
+    def explained(self, case: CaseSpec) -> Trial:
+        """Return the trial, with all that is known of its exception. Never for a hidden case."""
+        trial = self.trial(case)
+        if trial.raised and trial.raised.kind != "Stopped" and case.code not in self._explained:
+            self._explained.add(case.code)
+            again = self.attempt.run(case, explaining=True)
+            if again.raised and again.raised.lines == trial.raised.lines:
+                trial.explanation = again.explanation
+        return trial
+
+    def is_stub(self, case: CaseSpec) -> bool:
+        """Return whether the case ends in a stub to which nothing has been added."""
+        raised = self.trial(case).raised
+        unfinished = bool(raised and raised.kind == "NotImplementedError")
+        return unfinished and not self.explained(case).explanation.advice
+
+    def passes(self, case: CaseSpec) -> bool:
+        return self.trial(case).finished and not self.difference(case)
 
     def difference(self, case: CaseSpec) -> Difference | None:
         trial = self.trial(case)
@@ -45,7 +71,7 @@ class Evidence:
         trial = self.trial(case)
         effect, detail = case.mistakes.get(mistake, Deviation(Effect.GIVES, case.expected))
         if trial.raised:
-            return effect is Effect.RAISES and detail == trial.raised.kind
+            return effect is Effect.RAISES and detail == trial.raised.mark
         if trial.unusable:
             return effect is Effect.UNUSABLE
         if effect is Effect.DIFFERS:
@@ -53,11 +79,7 @@ class Evidence:
         return effect is Effect.GIVES and compare(case, trial.value, detail) is None
 
     def agreement(self, mistake: str, cases: Sequence[CaseSpec]) -> float:
-        telling = [
-            case
-            for case in cases
-            if mistake in case.mistakes or not self.trial(case).finished or self.difference(case)
-        ]
+        telling = [case for case in cases if mistake in case.mistakes or not self.passes(case)]
         return float(np.mean([self.acts_like(mistake, case) for case in telling]))
 
 
@@ -102,12 +124,22 @@ def general_causes(
     """Yield the causes that need no catalogue, best first."""
     trial = evidence.trial(case)
     if trial.raised:
-        yield explain_error(trial.raised)
+        told = evidence.explained(case).explanation
+        if "ran out of time" in trial.raised.message:
+            yield Cause("Stopped", "Look for a loop that cannot end on this input, or is slow.")
+        if told.name in SYMPTOMS:
+            yield from repaired(evidence, case, siblings)
+        yield Cause(told.name, told.advice)
     elif trial.unusable:
-        yield Cause("wrong kind of result", "Compare what you return with the docstring.")
+        yield from repaired(evidence, case, siblings)
+        if trial.value is None:
+            yield RETURNS_NOTHING
+        advice = f"You return {described(trial.value)}. Compare that with the docstring."
+        yield Cause("wrong kind of result", advice)
     elif difference := evidence.difference(case):
         if case.advice and difference.got is not None:
             yield Cause(case.claim, case.advice)
+        yield from repaired(evidence, case, siblings)
         again = trial if case.random else evidence.attempt.run(case)
         if fingerprint(again.value) != fingerprint(trial.value):
             advice = "Do you keep anything between calls, or draw numbers without the given seed?"
@@ -122,6 +154,21 @@ def general_causes(
         yield from _ignored_arguments(evidence, case)
         passes_others = len(list(filter(None, others))) < len(others) / 2
         yield from last_resorts(difference, passes_others)
+
+
+def repaired(evidence: Evidence, case: CaseSpec, siblings: Sequence[CaseSpec]) -> Iterator[Cause]:
+    """Yield the slip, if undoing just that makes the answer pass."""
+    raised = evidence.trial(case).raised
+    if evidence.attempt.task.form is Form.VARIABLE or (raised and raised.kind == "Stopped"):
+        return
+    end = time.perf_counter() + SEARCH_SECONDS
+    for number in itertools.count():
+        if time.perf_counter() > end or not (found := evidence.attempt.edited(number)):
+            return
+        changed = Evidence(found[1])
+        others = itertools.takewhile(lambda _: time.perf_counter() < end, evidence.cases)
+        if all(map(changed.passes, itertools.chain([case], siblings, others))):
+            yield found[0]
 
 
 def _swapped_parts(case: CaseSpec, value: Any, difference: Difference) -> Iterator[Cause]:

@@ -6,11 +6,13 @@ from typing import Any
 
 from .figures import draw
 from .forbidden import forbidden_in
+from .repairs import edited
 
 OPERATORS = "getitem setitem contains add sub mul truediv matmul pow neg abs".split()
 OPERATIONS: dict[str, Callable] = {
     "call": lambda function, /, *args, **kwargs: function(*args, **kwargs),
     "draw": draw,
+    "edited": edited,
     "forbidden": forbidden_in,
     "getattr": getattr,
     "setattr": setattr,

@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from .calling import Namespace, Raised
+from .calling import Namespace
 from .kinds.base import Cause, Difference
 from .kinds.numbers import as_numbers, close
 
+RETURNS_NOTHING = Cause("returns nothing", "Your function returns None. Is the `return` missing?")
 TRANSFORMS: list[tuple[Callable[[np.ndarray], np.ndarray], str, str]] = [
     (np.negative, "wrong sign", "has the wrong sign. Check the order of a subtraction."),
     (np.square, "squared", "is the square of the right one. Is a square root missing?"),
@@ -23,43 +24,13 @@ TRANSFORMS: list[tuple[Callable[[np.ndarray], np.ndarray], str, str]] = [
     (np.trunc, "integers", "has lost its fractions. Look for // or an array of integers."),
 ]
 
-ERRORS = {
-    "trapz": "np.trapz has been removed from NumPy. It is now np.trapezoid.",
-    "for ^": "In Python, ^ is not a power. Write ** for that.",
-    "bitwise_xor": "In Python, ^ is not a power. Write ** for that.",
-    "NoneType": "Something is None. Methods such as .sort() and .append() return nothing.",
-    "broadcast": "Two arrays on that line have shapes that do not fit. Print their .shape.",
-    "'list'": "Something here is a plain list. Convert it with np.asarray first.",
-    "mismatch in its core": "The sides of a matrix product do not fit. Print their .shape.",
-    "not aligned": "The sides of a matrix product do not fit. Print their .shape.",
-    "empty": "Something is empty for this input, and has no largest or first entry. Allow for it.",
-    "zero-size": "An array is empty for this input, and has no largest entry. Allow for it.",
-    "truth value": "`and`, `or` and `if` take one value. To combine arrays, use & and |.",
-    "not callable": "You call something that is not a function. Does a variable share its name?",
-    "unexpected keyword": "A call names an argument that the function lacks. Keep the given def.",
-    "positional argument": "A call has too many or too few arguments. Keep the given def.",
-    "NameError": "That name is not defined. Check its spelling, and run the cells above.",
-    "UnboundLocalError": "That variable is read before it is set. Does this input skip a loop?",
-    "IndexError": "An index is out of range. Try this input by hand: mind both ends, and the axes.",
-    "KeyError": "That key is not in the dictionary. What should happen the first time it comes up?",
-    "ZeroDivisionError": "A divisor is zero for this input. Work this case by hand.",
-    "AssertionError": "An assert in your function rejects this input, which the problem allows.",
-    "ran out of time": "Look for a loop that cannot end on this input.",
-    "RecursionError": "The function calls itself too deeply. Use a loop.",
-}
-
-
-def explain_error(raised: Raised) -> Cause:
-    text = f"{raised.kind}: {raised.message}"
-    return Cause(raised.kind, next((ERRORS[sign] for sign in ERRORS if sign in text), ""))
-
 
 def find_patterns(
     first: Difference, others: list[Difference], arguments: Namespace
 ) -> Iterator[Cause]:
     """Yield the causes that fit a difference, best first. `others` are from other failing cases."""
     if first.got is None:
-        yield Cause("returns nothing", "Your function returns None. Is the `return` missing?")
+        yield RETURNS_NOTHING
     elif first.kind == "count":
         yield Cause("wrong number of results", f"Return {len(first.expected)} results together.")
     elif first.kind == "other":
@@ -90,7 +61,8 @@ def last_resorts(first: Difference, passes_others: bool) -> Iterator[Cause]:
             advice = "Look for a small number added for safety, a rounded constant, or float32."
             yield Cause("slightly off", f"You are off by one part in {1 / error:,.0f}. {advice}")
         if passes_others and not first.got.any():
-            yield Cause("zero for some inputs", "You return 0 here. Does a guard catch this input?")
+            advice = "You return 0 here. Print the values along the way, to see where it comes in."
+            yield Cause("zero for some inputs", advice)
     if passes_others:
         advice = "Most cases of this check pass. What sets this input apart, for your code?"
         yield Cause("", advice)

@@ -5,8 +5,10 @@ from enum import Enum, auto
 
 from .calling import Namespace
 from .diagnose import Evidence
+from .exceptions.stubs import LEFTOVER
 from .specs import TaskSpec
 from .trial import Attempt
+from .unanswered import mishaps, unreadable_cell
 from .verdict import first_failure
 
 
@@ -33,15 +35,19 @@ class Progress:
 
 def progress_of(task: TaskSpec, namespace: Namespace) -> Progress:
     attempt = Attempt(task, namespace)
-    if not attempt.is_defined:
-        return Progress(Stage.NOT_STARTED, "not attempted")
     evidence = Evidence(attempt)
-    raised = evidence.trial(evidence.cases[0]).raised if evidence.cases else None
-    if raised and raised.kind == "NotImplementedError":
-        waiting = raised.inside in task.builds_on
-        return Progress(
-            Stage.NOT_STARTED, f"waiting for {raised.inside}" if waiting else "not attempted"
-        )
+    first = evidence.cases[0] if attempt.is_defined and evidence.cases else None
+    raised = evidence.trial(first).raised if first else None
+    if not attempt.is_defined or (first and evidence.is_stub(first)):
+        if raised and raised.inside in task.builds_on:
+            return Progress(Stage.NOT_STARTED, f"waiting for {raised.inside}")
+        if mishap := next(mishaps(task, namespace), None):
+            return Progress(Stage.FAILS, mishap.name)
+        return Progress(Stage.NOT_STARTED, "not attempted")
+    if mishap := next(unreadable_cell(task, namespace), None):
+        return Progress(Stage.FAILS, mishap.name)
+    if first and raised and evidence.trial(first).explanation.name == LEFTOVER:
+        return Progress(Stage.FAILS, f"`raise NotImplementedError` is left in {raised.inside}")
     if used := attempt.forbidden():
         return Progress(Stage.FAILS, f"uses {', '.join(used)}, which the problem rules out")
     failing = [prop.name for prop in task.graded if first_failure(evidence, prop, prop.cases)]

@@ -1,16 +1,11 @@
-"""What the student reads. It is plain text, which suits every theme and every file format."""
+"""A failed check, and the rows that a student reads in it."""
 
-import re
-import textwrap
-
+from .helpers import pasteable
 from .kinds.base import Cause, Difference
+from .layout import WIDTH, Rows
 from .plain import decode, show
 from .specs import CaseSpec, Form, TaskSpec
 from .watcher import Trial
-
-WIDTH, MARGIN = 88, 12
-
-Rows = list[tuple[str, str]]
 
 
 class CheckFailed(AssertionError):
@@ -34,23 +29,16 @@ class CheckerFault(CheckFailed):
     """The checker or its files are at fault. Grading never charges this to the student."""
 
 
-def message(title: str, rows: Rows) -> str:
-    lines = [title]
-    for label, text in rows:
-        prose = label in ("Checking", "Using", "Then", "Advice", "Next")
-        wrapped = textwrap.wrap(text, WIDTH - MARGIN) if prose else text.splitlines()
-        lines += [f"  {'' if i else label:{MARGIN - 2}}{line}" for i, line in enumerate(wrapped)]
-    return "\n".join(lines)
-
-
 def failure_rows(
     task: TaskSpec, case: CaseSpec, trial: Trial, difference: Difference | None, cause: Cause | None
 ) -> Rows:
     """Return what was observed, then what is suspected."""
     code = "" if task.form is Form.VARIABLE and case.code == task.name else case.code
-    rows = [("Checking", case.claim), ("Input", code), ("Using", _helpers(task, case))]
+    rows = [("Checking", case.claim), ("Input", pasteable(task, code))]
     if difference and isinstance(case.expected, bool):
         rows += [("Expected", str(case.expected)), ("Got", show(trial.value))]
+    elif difference and case.parts and not difference.part:
+        rows += [("Expected", _show_expected(case)), ("Got", show(difference.got))]
     elif difference:
         prefix = f"{difference.part} = " if difference.part else ""
         margin = f" ± {difference.atol:.2g}" if difference.atol > 1e-9 else ""
@@ -60,21 +48,12 @@ def failure_rows(
             ("Where", difference.where),
         ]
     elif trial.raised:
-        error = f"{trial.raised.kind}: {trial.raised.message}".removesuffix(": ")
-        rows += [("Expected", _show_expected(case)), ("Got", error)]
-        rows += [("Your code", "\n".join(trial.raised.lines))]
+        rows += [("Expected", _show_expected(case)), ("Got", trial.raised.text)]
+        rows += [("Your code", "\n".join(trial.raised.lines)), ("Values", trial.explanation.values)]
     elif trial.unusable:
         rows += [("Returned", show(trial.value)), ("Then", trial.unusable[: 2 * WIDTH])]
     printed = "\n".join(line[:WIDTH] for line in trial.printed.splitlines()[:6])
     return [*rows, ("Printed", printed), ("Advice", cause.advice if cause else "")]
-
-
-def _helpers(task: TaskSpec, case: CaseSpec) -> str:
-    """Return where to find the names in a case that the student's notebook lacks."""
-    defined = re.findall(r"^(?:def )?(\w+) ?[(=]", task.setup, re.MULTILINE)
-    used = [name for name in defined if re.search(rf"\b{name}\b", case.code)]
-    call = f'{task.module}.show_setup("{task.name}")'
-    return f"{', '.join(used)}: see {call}" if used else ""
 
 
 def _show_expected(case: CaseSpec) -> str:

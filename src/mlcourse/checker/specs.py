@@ -12,7 +12,7 @@ class Effect(str, Enum):  # noqa: UP042 - students may have Python 3.10.
     """What a known mistake does on a case."""
 
     GIVES = "gives"  # The result that is stored with it.
-    RAISES = "raises"  # The exception that is named with it.
+    RAISES = "raises"  # The exception whose mark is stored with it.
     DIFFERS = "differs"  # A wrong result that is too long to store.
     UNUSABLE = "unusable"  # Something that the case's own code cannot work with.
 
@@ -59,6 +59,16 @@ class PictureSpec:
 
 
 @dataclass(frozen=True)
+class Handout:
+    """What came with the assignment, and so is not the student's own."""
+
+    lines: Sequence[str] = ()  # The first of each statement in the stubs.
+    names: Sequence[str] = ()  # That the notebooks define.
+    cells: Sequence[str] = ()  # A stamp of each cell that is neither an answer nor a test.
+    files: Mapping[str, str] = field(default_factory=dict)  # A stamp of each module.
+
+
+@dataclass(frozen=True)
 class TaskSpec:
     name: str
     module: str  # The one that the notebook imports, such as hw03_checks.
@@ -75,6 +85,7 @@ class TaskSpec:
     advice: Mapping[str, str] = field(default_factory=dict)  # By the name of the mistake.
     picture: PictureSpec | None = None
     properties: Sequence[PropertySpec] = ()
+    handout: Handout = field(default_factory=Handout)  # Stored once for all the tasks.
 
     @property
     def graded(self) -> list[PropertySpec]:

@@ -5,15 +5,19 @@ import functools
 import io
 import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
+from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from .calling import Namespace, describe, standing_in
+from .calling import Namespace, standing_in
+from .exceptions.explain import bounded
 from .figures import discarding_figures
 from .handles import perform
+from .helpers import pasteable, run_setup
+from .interrupts import interrupted
+from .kinds.base import Cause
 from .plain import decode, encode
 from .specs import CaseSpec, Form, TaskSpec
 from .watcher import AnswerFailed, Edit, Trial, Watcher
@@ -28,6 +32,11 @@ class Attempt:
     task: TaskSpec
     namespace: Namespace
     stand_ins: Mapping[str, str] = field(default_factory=dict)
+    copy: Any = None  # An edited copy, to be run in its place.
+
+    @property
+    def answer(self) -> Any:
+        return self.namespace[self.task.name] if self.copy is None else self.copy
 
     @property
     def is_defined(self) -> bool:
@@ -48,25 +57,38 @@ class Attempt:
                 return []
         return [name for name in task.forbid if isinstance(used, list) and name in used]
 
-    def run(self, case: CaseSpec, edit: Edit | None = None) -> Trial:
+    def edited(self, number: int) -> "tuple[Cause, Attempt] | None":
+        """Return the answer with one of the small changes made, and the slip which that undoes."""
+        name = self.task.name
+        with suppress(Exception):  # There are no more, or the student's process is gone.
+            cause, advice, answer = perform(self.namespace[name], "edited", number)
+            said = bounded({"name": cause, "advice": advice})
+            copied = Attempt(self.task, self.namespace, self.stand_ins, answer)
+            return Cause(said.name, said.advice), copied
+        return None
+
+    def run(self, case: CaseSpec, edit: Edit | None = None, explaining: bool = False) -> Trial:
         """Return the case's outcome. `edit` may alter the arguments of each call first."""
-        watcher, printout = Watcher(self.task, self.namespace, edit), _Printout()
+        watcher, printout = Watcher(self.task, self.namespace, edit, explaining), _Printout()
         trial, task = watcher.trial, self.task
         # An answer that works in place would alter the set-up's data for the next case.
         scope = dict((run_setup.__wrapped__ if task.in_place else run_setup)(task.setup))
         steps, result = _compile(case.code)
         with self._quietly(printout):
             try:
-                scope[task.name] = watcher.answer()
+                scope[task.name] = watcher.watch(self.answer)
                 exec(steps, scope)
                 trial.value = decode(encode(eval(result, scope)))
             except AnswerFailed:
                 pass
+            except KeyboardInterrupt as stop:
+                title = f"{task.name}: interrupted"
+                raise interrupted(title, pasteable(task, case.code), stop, self.namespace) from None
             except Exception as error:
                 if not trial.calls:
                     raise  # The answer has not run yet, so the case itself is at fault.
                 if error is watcher.missing:
-                    trial.raised = describe(error, self.namespace)
+                    watcher.note(error)
                 else:
                     trial.unusable = f"{type(error).__name__}: {error}"
         trial.printed = printout.getvalue()
@@ -74,7 +96,7 @@ class Attempt:
 
     @contextmanager
     def _quietly(self, printout: io.StringIO) -> Iterator[None]:
-        answer = self.namespace[self.task.name]
+        answer = self.answer
         # The proxy for an answer in the sandbox has its stand-ins placed over there.
         remote = hasattr(type(answer), "standing_in")
         lend = answer.standing_in if remote else functools.partial(standing_in, self.namespace)
@@ -90,13 +112,6 @@ class Attempt:
             # An older NumPy only warns of this. Failing now spares a surprise in the grade.
             warnings.filterwarnings("error", "`trapz` is deprecated")
             yield
-
-
-@functools.cache
-def run_setup(setup: str) -> Namespace:
-    scope: Namespace = {"np": np, "__name__": "__main__"}
-    exec(setup, scope)
-    return scope
 
 
 @functools.cache

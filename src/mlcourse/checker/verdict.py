@@ -4,11 +4,14 @@ from collections.abc import Sequence
 
 from .calling import names_used
 from .diagnose import Evidence, general_causes, known_mistake
+from .exceptions.stubs import LEFTOVER
 from .kinds.base import Cause
 from .kinds.choices import Options
+from .layout import message
 from .picture import show_picture
-from .report import CheckFailed, NotAttempted, failure_rows, message
+from .report import CheckFailed, failure_rows
 from .specs import CaseSpec, Form, PropertySpec, TaskSpec
+from .unanswered import not_attempted, unreadable_cell
 
 
 def first_failure(
@@ -21,25 +24,6 @@ def first_failure(
         if not trial.finished or altered or evidence.difference(case):
             return case
     return None
-
-
-def not_attempted(task: TaskSpec) -> NotAttempted:
-    advice = (
-        "Put your answer in place of the `raise NotImplementedError()` line and run that cell, "
-        "then run this check again."
-    )
-    advice += f' For a nudge, call hint("{task.name}", 1).' if task.hints else ""
-    return NotAttempted(message(f"{task.name}: not attempted", [("Next", advice)]), "not attempted")
-
-
-def not_defined(task: TaskSpec) -> CheckFailed:
-    start = {Form.FUNCTION: "def {}", Form.CLASS: "class {}", Form.VARIABLE: "{} = ..."}[task.form]
-    advice = (
-        f"Run the cell with `{start.format(task.name)}`. "
-        "See that it has no error, and keeps that spelling."
-    )
-    title = f"{task.name}: not attempted, or not run"
-    return NotAttempted(message(title, [("Next", advice)]), "not defined")
 
 
 def uses_forbidden(task: TaskSpec, prop: PropertySpec, names: list[str]) -> CheckFailed:
@@ -56,13 +40,18 @@ def explain(
     """Return the failure of a visible case. `broken` names failing functions that it builds on."""
     task, namespace = evidence.attempt.task, evidence.attempt.namespace
     name = task.name
-    trial, difference = evidence.trial(case), evidence.difference(case)
+    trial, difference = evidence.explained(case), evidence.difference(case)
     if task.form is not Form.VARIABLE:
         broken = [other for other in broken if other in names_used(namespace[name], namespace)]
-    if trial.raised and trial.raised.kind == "NotImplementedError":
-        if trial.raised.inside not in broken:
-            return not_attempted(task)
-        cause: Cause | None = _fix_first(task, trial.raised.inside)
+    cause: Cause | None
+    if trial.raised and trial.raised.inside in broken:
+        cause = _fix_first(task, trial.raised.inside)
+    elif evidence.is_stub(case):
+        return not_attempted(task, namespace)
+    elif unread := next(unreadable_cell(task, namespace), None):
+        cause = Cause(unread.name, f"This is an earlier version of {name}. {unread.advice}")
+    elif trial.explanation.name == LEFTOVER:
+        cause = Cause(LEFTOVER, trial.explanation.advice)
     elif trial.finished and not difference:
         advice = f"Your code changes `{trial.changed[0]}` in place, so the caller's data "
         cause = Cause("changes an argument", advice + "are altered. Work on a copy.")
@@ -71,6 +60,11 @@ def explain(
     else:
         cause = known_mistake(evidence, case)
         cause = cause or next(general_causes(evidence, case, prop.cases), None)
+        if difference and cause and cause.name in ("array for a number", "wrong shape"):
+            # On a small input NumPy stretches axes of length 1. A larger one shows the line.
+            for other in (other for other in prop.cases if evidence.trial(other).raised):
+                if evidence.explained(other).explanation.name:
+                    return explain(evidence, prop, other, broken)
     rows = failure_rows(evidence.attempt.task, case, trial, difference, cause)
     if not (cause and cause.name and cause.advice):
         step = "Go over each step" if task.form is Form.VARIABLE else "Work this input by hand"

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from .calling import Namespace, Raised, describe, fingerprint, is_mutable
+from .exceptions.explain import Explanation, explain_exception
 from .handles import Handle, WithOperators, perform
 from .plain import decode, encode
 from .specs import Form, TaskSpec
@@ -28,6 +29,7 @@ class Trial:
     changed: list[str] = field(default_factory=list)  # Parameters altered in place.
     printed: str = ""
     calls: int = 0
+    explanation: Explanation = field(default_factory=Explanation)  # If one was asked for.
 
     @property
     def finished(self) -> bool:
@@ -41,14 +43,15 @@ class AnswerFailed(BaseException):
 class Watcher:
     """Stands between a case and the answer: it copies what goes in, and makes results plain."""
 
-    def __init__(self, task: TaskSpec, namespace: Namespace, edit: Edit | None) -> None:
-        self.task, self.namespace, self.edit = task, namespace, edit
+    def __init__(
+        self, task: TaskSpec, namespace: Namespace, edit: Edit | None, explaining: bool
+    ) -> None:
+        self.task, self.namespace, self.edit, self.explaining = task, namespace, edit, explaining
         self.trial = Trial()
         self.missing: AttributeError | None = None  # The case may catch it, as `hasattr` does.
         self._handles: dict[int, _Watched] = {}
 
-    def answer(self) -> Any:
-        answer = self.namespace[self.task.name]
+    def watch(self, answer: Any) -> Any:
         if self.task.form is not Form.VARIABLE:
             return self._handles[self._keep(answer, self.task.parameters)]
         self.trial.calls += 1
@@ -103,8 +106,14 @@ class Watcher:
             self.missing = error
             raise
         except (Exception, SystemExit) as error:
-            self.trial.raised = describe(error, self.namespace)
+            self.note(error)
             raise AnswerFailed from None
+
+    def note(self, error: BaseException) -> None:
+        self.trial.raised = describe(error, self.namespace)
+        if self.explaining:
+            given = self.task.handout.lines
+            self.trial.explanation = explain_exception(error, self.namespace, given)
 
 
 class _Watched(Handle):

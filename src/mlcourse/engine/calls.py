@@ -15,6 +15,7 @@ import cloudpickle  # noqa: F401 - it unpickles a test's functions, and is loade
 import numpy as np
 
 from mlcourse.checker.calling import describe, fingerprint, names_used, standing_in
+from mlcourse.checker.exceptions.explain import explain_exception
 from mlcourse.checker.handles import perform
 from mlcourse.checker.plain import encode
 from mlcourse.engine.arguments import changeable, state_of
@@ -30,6 +31,7 @@ class Calls:
         self._kernel = kernel
         self._variables = kernel.variables
         self._kept: dict[int, Any] = {}
+        self._error: BaseException | None = None  # Of the latest request, if that raised one.
 
     def defined(self, names: list[str]) -> dict[str, bool]:
         """Return those of the answers that the notebook defines, and whether each is callable."""
@@ -66,7 +68,15 @@ class Calls:
         ]
         return reply | {"altered": altered}
 
+    def explain(self, given: list[str], stand_ins: dict) -> dict:
+        """Return what the failing line and its values say of the latest error."""
+        error = self._error or Exception()
+        return self._reply(
+            lambda: dataclasses.asdict(explain_exception(error, self._variables, given)), stand_ins
+        )
+
     def _reply(self, action: Callable[[], Any], stand_ins: dict) -> dict:
+        self._error = None
         with (
             self._kernel.calling() as printed,
             standing_in(self._variables, stand_ins),
@@ -79,6 +89,7 @@ class Calls:
                 raise
             except BaseException as error:
                 self._kernel.note_error(error)
+                self._error = error
                 reply = {"raised": dataclasses.asdict(describe(error, self._variables))}
         return reply | {"printed": printed.getvalue()}
 

@@ -61,7 +61,8 @@ class Proxy(Handle):
         self._line, self._key, self.__name__ = line, key, description
 
     def _perform(self, operation: str, /, *args: Any, **kwargs: Any) -> Any:
-        return self._line.perform(self._key, operation, args, kwargs)
+        line = self._line.spare() if operation == "edited" else self._line
+        return line.perform(self._key, operation, args, kwargs)
 
     def __repr__(self) -> str:
         return self.__name__
@@ -91,6 +92,16 @@ class _Line:
     def proxy(self, key: Key, description: str) -> Proxy:
         return self._proxies.setdefault(key, Proxy(self, key, description[:200]))
 
+    def spare(self) -> "_Line":
+        """Return a line for seeking a cause. A limit that is met on it is not the student's."""
+        return _Line(self._student, self._name)
+
+    def explain(self, given: Sequence[str]) -> Any:
+        """Return the untrusted explanation of the error that has just been raised."""
+        with suppress(Exception):
+            return decode(self.spare()._ask("explain", list(given), self.stand_ins)["value"])
+        return None
+
     def read(self) -> Any:
         return self._value(self._ask("read", self._name))
 
@@ -105,7 +116,9 @@ class _Line:
 
     def _value(self, reply: dict) -> Any:
         if "raised" in reply:
-            raise _error(reply["raised"])
+            error = _error(reply["raised"])
+            vars(error)["explain_remotely"] = self.explain
+            raise error
         return decode(reply["value"], self.proxy)
 
     def _ask(self, *request: Any) -> dict:

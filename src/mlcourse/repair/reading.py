@@ -96,5 +96,7 @@ def _printed(raw: dict[str, Any]) -> str | None:
 def _without_unpacking(cell: Cell) -> Cell:
     """Take the packed files out of the one-file edition. Grading supplies the current ones."""
     if COLAB_MARK in cell.source:
-        cell.source = cell.source.partition("sys.path.insert(0, _folder)")[2]
+        above, _, rest = cell.source.partition(COLAB_MARK)
+        below = rest.partition("sys.path.insert(0, _folder)")[2]
+        cell.source = re.sub(r"#@title .*\n", "", above) + below.lstrip("\n")
     return cell

@@ -1,0 +1,199 @@
+"""A call that fails: what the function expects, and what it was given."""
+
+import ast
+import builtins
+import inspect
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from ..calling import is_local
+from ..kinds.base import Cause
+from ..kinds.tables import is_table
+from ..sources import quoted
+from .scene import UNKNOWN, Scene, called_name
+from .wording import alike, counted, described, either, is_number, listed, public, shape_of
+
+DOCUMENTED = re.compile(r"^\s*(\w+(?:, \w+)*) : (.*shape \(.*)$", re.MULTILINE)
+KEYWORDS = {"n": "size", "shape": "size", "size": "shape", "mean": "loc", "mu": "loc"}
+KEYWORDS |= {"std": "scale", "sigma": "scale", "dim": "axis", "seed": "random_state"}
+
+
+def misused_function(scene: Scene) -> Iterator[Cause]:
+    """Blame the call, and not the function, where the arguments break what it documents."""
+    if scene.caller and not isinstance(scene.error, RecursionError):
+        yield from misused_function(scene.caller)
+    if not isinstance(call := scene.node, ast.Call) or not scene.step.tb_next:
+        return
+    function = scene.value(call.func)
+    if not (passed := _bound(function, call)):
+        return
+    sizes: dict[str, tuple[int, str]] = {}
+    for name, shapes in _documented_shapes(function).items():
+        if name not in passed or (shape := shape_of(scene.value(passed[name]))) is None:
+            continue
+        fitting = [axes for text, axes in shapes.items() if len(axes) == len(shape)]
+        start = f"{quoted(call.func)} takes `{name}` of shape {' or '.join(shapes)}"
+        found = f"{start}, but {scene.fact(passed[name])}"
+        if not fitting:
+            step = _reshaping(shape, len(next(iter(shapes.values()))), is_local(function))
+            yield Cause("wrong shape passed", f"{found}. {step}{scene.made(passed[name])}")
+        for axis, size in zip(fitting[0], shape, strict=True):
+            known, source = sizes.setdefault(axis, (size, quoted(passed[name])))
+            if known != size and axis.isidentifier():
+                yield Cause(
+                    "wrong shape passed",
+                    f"{found}, while {axis} is {known} in {source}. Check both.",
+                )
+
+
+def _reshaping(shape: tuple, axes: int, own: bool) -> str:
+    if len(shape) == axes + 1:
+        step = "That is one axis too many: pass one piece at a time."
+    elif len(shape) == 1 and axes == 2 and not own:
+        step = "`[:, np.newaxis]` makes a column of it, and `[np.newaxis]` a row."
+    else:
+        step = f"It needs {counted(axes, 'axis')}."
+    return step + " Change the call, and keep the function's asserts." * own
+
+
+def _documented_shapes(function: Any) -> dict[str, dict[str, list[str]]]:
+    """Return each parameter's allowed shapes from a NumPy-style docstring, with their axes."""
+    text = (inspect.getdoc(function) or "").partition("\nReturns\n")[0]
+    return {
+        name: {shape: re.findall(r"[^(), ][^(),]*", shape) for shape in shapes}
+        for names, line in DOCUMENTED.findall(text)
+        if (shapes := re.findall(r"\([^()]*\)", line.partition("shape")[2])) and "..." not in line
+        if not re.search(r"\b(or|of) (float|int|scalar|None)\b(?!,? shape)|^(float|int)\b", line)
+        for name in names.split(", ")
+    }
+
+
+def _bound(function: Any, call: ast.Call) -> dict[str, Any]:
+    """Return the code that each parameter was given, if that can be told."""
+    if not any(isinstance(argument, ast.Starred) for argument in call.args):
+        with suppress(TypeError, ValueError):
+            named = {str(keyword.arg): keyword.value for keyword in call.keywords}
+            return inspect.signature(function).bind(*call.args, **named).arguments
+    return {}
+
+
+def not_a_function(scene: Scene) -> Iterator[Cause]:
+    call = scene.node
+    if not isinstance(call, ast.Call) or callable(value := scene.value(call.func)):
+        return
+    if value is UNKNOWN:
+        return
+    name, code = called_name(call), quoted(call.func)[1:-1]
+    inside = ", ".join(quoted(argument)[1:-1] for argument in call.args)
+    start = f"{scene.fact(call.func)}, and round brackets after it try to call it."
+    if isinstance(call.func, ast.Constant):
+        start = f"{quoted(call)} tries to call a number."
+    hidden = vars(builtins).get(name) or scene.frame.f_globals.get(name)
+    if isinstance(call.func, ast.Name) and callable(hidden):
+        advice = f"{scene.fact(call.func)}, which hides the function of that name."
+        yield Cause("function hidden", f"{advice} Rename the variable.{scene.made(call.func)}")
+    elif isinstance(value, ModuleType):
+        inner = f"Did you mean `{code}.{name}`?" if hasattr(value, name) else ""
+        yield Cause("module called", f"{start} {inner or 'Name one of its functions after a dot.'}")
+    elif not call.args and not call.keywords:
+        yield Cause("not a function", f"{start} Leave them out.")
+    elif is_number(value):
+        yield Cause("missing *", f"{start} To multiply, write the `*`: `{code} * (...)`.")
+    elif isinstance(value, np.ndarray | list | tuple | dict | str) or is_table(value):
+        ways = []
+        if not isinstance(value, np.ndarray) or any(_can_index(scene, a) for a in call.args):
+            ways.append(f"To pick entries, use square brackets: `{code}[{inside}]`.")
+        is_sum = isinstance(call.args[0], ast.BinOp) or not isinstance(call.func, ast.Name)
+        if not ways or (is_sum and (isinstance(value, np.ndarray) or is_table(value))):
+            ways.append(f"To multiply, write the `*`: `{code} * (...)`.")
+        yield Cause("brackets" if "pick" in ways[0] else "missing *", " ".join([start, *ways]))
+    elif hasattr(value, "__getitem__"):
+        yield Cause("brackets", f"{start} Use square brackets.")
+    else:
+        methods = [m for m in public(value) if callable(getattr(type(value), m, None))]
+        some = f": it has {listed(methods, '`{}`', 20)}" if len(methods) <= 20 else ""
+        yield Cause("object called", f"{start} Call one of its methods after a dot{some}.")
+
+
+def _can_index(scene: Scene, node: ast.expr) -> bool:
+    return np.asarray(scene.value(node)).dtype.kind in "biuO"
+
+
+def wrong_arguments(scene: Scene) -> Iterator[Cause]:
+    call = scene.node
+    if not isinstance(scene.error, TypeError) or not isinstance(call, ast.Call):
+        return
+    function, code = scene.value(call.func), quoted(call.func)
+    usage = _usage(function, call)
+    unknown = (k.arg for k in call.keywords if k.arg and f"'{k.arg}'" in scene.message)
+    if "keyword" in scene.message and (keyword := next(unknown, "")):
+        documented = re.findall(r"\b(\w+)(?==| : )", f"{usage} {function.__doc__}")
+        near = [KEYWORDS[keyword]] if KEYWORDS.get(keyword) in documented else []
+        near = near or alike(keyword, dict.fromkeys(documented), 0.75)
+        meant = f" Did you mean {either(near)}?" if near else ""
+        yield Cause("unknown keyword", f"{code} has no argument `{keyword}`.{meant}{usage}")
+    if any(isinstance(argument, ast.Starred) for argument in call.args):
+        return
+    if re.search(r"argument|takes|operands", scene.message) and not _is_deep(scene):
+        with suppress(ValueError):
+            signature = inspect.signature(function)
+            try:
+                signature.bind(*call.args, **{str(k.arg): k for k in call.keywords})
+            except TypeError as error:
+                given = counted(len(call.args) + len(call.keywords), "argument")
+                advice = f"You give {code} {given}, which does not fit: {error}.{usage}"
+                if inspect.ismethod(function) and is_local(function.__func__):
+                    first = function.__func__.__code__.co_varnames[:1]
+                    advice += " A method's `def` must start with `self`." * (first != ("self",))
+                yield Cause("wrong number of arguments", advice)
+
+
+def _is_deep(scene: Scene) -> bool:
+    inner = scene.step.tb_next
+    return bool(inner and inner.tb_next and inner.tb_next.tb_next)
+
+
+def _usage(function: Any, call: ast.Call) -> str:
+    """Return a sentence with the function's first parameters, from itself or its docstring."""
+    name = called_name(call)
+    try:
+        parameters = [
+            str(p.replace(default=p.empty, annotation=p.empty))
+            + "=..." * (p.default is not p.empty)
+            for p in inspect.signature(function).parameters.values()
+        ]
+    except (TypeError, ValueError):
+        found = re.search(rf"\b{name}\((.*?)\)", (function.__doc__ or "")[:200])
+        parameters = found[1].split(", ") if found else []
+    return f" It is called as `{name}({listed(parameters, '{}', 7)})`." if parameters else ""
+
+
+def refused_call(scene: Scene) -> Iterator[Cause]:
+    """Say what a function was given, by parameter, when no more is known of why it failed."""
+    call = scene.node
+    if not isinstance(call, ast.Call) or (function := scene.value(call.func)) is UNKNOWN:
+        return
+    named = {id(code): name for name, code in _bound(function, call).items()}
+    given = [
+        described(scene.value(code)) + (f" as `{named[id(code)]}`" if id(code) in named else "")
+        for code in scene.operands()[:4]
+    ]
+    if given:
+        advice = f"{quoted(call.func)} cannot work with what you give it: {'; '.join(given)}."
+        made = next(filter(None, map(scene.made, scene.operands())), "")
+        yield Cause("", f"{advice}{_usage(function, call)}{made}")
+
+
+def changed_def(error: BaseException, given: Collection[str]) -> Iterator[Cause]:
+    """Yield the cause when a case's own call does not fit the student's `def`."""
+    refusing = re.match(r"(?:[\w<>]+\.)*(\w+)\(\) (takes|missing|got) ", str(error))
+    if isinstance(error, TypeError) and refusing:
+        lines = [line for line in given if line.startswith(f"def {refusing[1]}(")]
+        step = f"It must be `{lines[0]}`" if len(lines) == 1 else "Compare it with the problem."
+        advice = f"Your `def` line of `{refusing[1]}` does not fit the check's call. {step}"
+        yield Cause("def changed", advice)
