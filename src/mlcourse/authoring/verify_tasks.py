@@ -11,7 +11,7 @@ from mlcourse.authoring.expected_results import hidden_cases
 from mlcourse.authoring.freshness import checks_file
 from mlcourse.authoring.running import repeatable, time_limit
 from mlcourse.authoring.tasks import Task
-from mlcourse.checker.diagnose import Evidence
+from mlcourse.checker.evidence import Evidence
 from mlcourse.checker.specs import Form, TaskSpec, read_task
 from mlcourse.checker.trial import Attempt
 from mlcourse.checker.verdict import first_failure

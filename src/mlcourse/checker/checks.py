@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from .calling import Namespace
-from .diagnose import Evidence
+from .evidence import Evidence
 from .helpers import offer_helpers
 from .kinds.base import Rules
 from .kinds.choices import Choices, Options

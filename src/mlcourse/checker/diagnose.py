@@ -11,6 +11,7 @@ import numpy as np
 
 from .calling import Namespace, fingerprint
 from .compare import compare
+from .evidence import Evidence
 from .exceptions.wording import described
 from .kinds.base import Cause, Difference
 from .kinds.numbers import as_numbers, close
@@ -18,8 +19,7 @@ from .kinds.tables import is_table
 from .patterns import RETURNS_NOTHING, find_patterns, last_resorts
 from .plain import decode
 from .specs import CaseSpec, Deviation, Effect, Form
-from .trial import Attempt
-from .watcher import Edit, Trial
+from .watcher import Edit
 
 # A known mistake whose result here is commonplace (0, a shape, a noisy estimate) is named only if
 # it matches the answer on this share of the cases in which either of the two goes wrong.
@@ -27,60 +27,8 @@ AGREEMENT = 0.7
 NUDGES = ("scale", "reverse")
 # An exception of these causes may lie downstream of the slip, so a repair says more.
 SYMPTOMS = ("", "does not fit its place", "shapes do not fit", "matrices do not fit")
-SEARCH_SECONDS = 0.15  # For trying small changes to a wrong answer.
-
-
-class Evidence:
-    """An answer's results on the visible cases, each obtained once and only when needed."""
-
-    def __init__(self, attempt: Attempt) -> None:
-        self.attempt = attempt
-        self.cases = [case for prop in attempt.task.graded for case in prop.cases]
-        self._trials: dict[str, Trial] = {}
-        self._explained: set[str] = set()
-
-    def trial(self, case: CaseSpec) -> Trial:
-        if case.code not in self._trials:
-            self._trials[case.code] = self.attempt.run(case)
-        return self._trials[case.code]
-
-    def explained(self, case: CaseSpec) -> Trial:
-        """Return the trial, with all that is known of its exception. Never for a hidden case."""
-        trial = self.trial(case)
-        if trial.raised and trial.raised.kind != "Stopped" and case.code not in self._explained:
-            self._explained.add(case.code)
-            again = self.attempt.run(case, explaining=True)
-            if again.raised and again.raised.lines == trial.raised.lines:
-                trial.explanation = again.explanation
-        return trial
-
-    def is_stub(self, case: CaseSpec) -> bool:
-        """Return whether the case ends in a stub to which nothing has been added."""
-        raised = self.trial(case).raised
-        unfinished = bool(raised and raised.kind == "NotImplementedError")
-        return unfinished and not self.explained(case).explanation.advice
-
-    def passes(self, case: CaseSpec) -> bool:
-        return self.trial(case).finished and not self.difference(case)
-
-    def difference(self, case: CaseSpec) -> Difference | None:
-        trial = self.trial(case)
-        return compare(case, trial.value, case.expected) if trial.finished else None
-
-    def acts_like(self, mistake: str, case: CaseSpec) -> bool:
-        trial = self.trial(case)
-        effect, detail = case.mistakes.get(mistake, Deviation(Effect.GIVES, case.expected))
-        if trial.raised:
-            return effect is Effect.RAISES and detail == trial.raised.mark
-        if trial.unusable:
-            return effect is Effect.UNUSABLE
-        if effect is Effect.DIFFERS:
-            return self.difference(case) is not None
-        return effect is Effect.GIVES and compare(case, trial.value, detail) is None
-
-    def agreement(self, mistake: str, cases: Sequence[CaseSpec]) -> float:
-        telling = [case for case in cases if mistake in case.mistakes or not self.passes(case)]
-        return float(np.mean([self.acts_like(mistake, case) for case in telling]))
+# For trying small changes to a wrong answer. The clock's limit is for an answer in the sandbox.
+SEARCH_CPU_SECONDS, SEARCH_SECONDS = 0.15, 0.4
 
 
 def known_mistake(evidence: Evidence, case: CaseSpec) -> Cause | None:
@@ -161,12 +109,16 @@ def repaired(evidence: Evidence, case: CaseSpec, siblings: Sequence[CaseSpec]) -
     raised = evidence.trial(case).raised
     if evidence.attempt.task.form is Form.VARIABLE or (raised and raised.kind == "Stopped"):
         return
-    end = time.perf_counter() + SEARCH_SECONDS
+    cpu, clock = time.process_time() + SEARCH_CPU_SECONDS, time.perf_counter() + SEARCH_SECONDS
+
+    def in_time(_: object = None) -> bool:
+        return time.process_time() < cpu and time.perf_counter() < clock
+
     for number in itertools.count():
-        if time.perf_counter() > end or not (found := evidence.attempt.edited(number)):
+        if not in_time() or not (found := evidence.attempt.edited(number)):
             return
         changed = Evidence(found[1])
-        others = itertools.takewhile(lambda _: time.perf_counter() < end, evidence.cases)
+        others = itertools.takewhile(in_time, evidence.cases)
         if all(map(changed.passes, itertools.chain([case], siblings, others))):
             yield found[0]
 

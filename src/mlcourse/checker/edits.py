@@ -70,6 +70,9 @@ def _of_operators(node: Any) -> Iterator[Alteration]:
         case ast.BinOp(op=ast.BitXor()):
             new = _code(ast.unparse(node).replace("^", "**"))
             yield change(new, "^ for a power", "In CODE, `^` is not a power. Write `**`.")
+        case ast.BinOp(left, ast.Div(), ast.Constant(2)) if ast.unparse(left).endswith("** 1"):
+            advice = "In CODE, Python takes the power 1, and then halves. Put `1 / 2` in brackets."
+            yield change(_code(f"{ast.unparse(left)[:-1]}0.5"), "brackets", advice)
         case ast.BinOp(op=ast.FloorDiv()):
             yield change(_with(node, op=ast.Div()), "integers", "In CODE, `//` drops the fraction.")
         case ast.BinOp(left, ast.Mult()):
@@ -113,6 +116,10 @@ def _of_layout(node: Any) -> Iterator[Alteration]:
             if isinstance(value, ast.Name):
                 advice = f"{quoted(node)} makes no copy: both names mean the same data."
                 yield Alteration(value, _code("{}.copy()", value), "no copy", advice)
+        case ast.Assign([first, second], value):
+            advice = f"{quoted(node)} gives both names one and the same data. Make each its own."
+            pair = ast.Assign([ast.Tuple([first, second], ast.Store())], _code("{0}, {0}", value))
+            yield Alteration(node, pair, "no copy", advice)
         case ast.Expr(ast.Call(function, arguments) as call):
             advice = f"{quoted(call)} gives a new value, which is thrown away. Assign it."
             for source in [getattr(function, "value", None), *arguments[:1]]:

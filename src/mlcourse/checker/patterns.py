@@ -93,10 +93,12 @@ def _of_shape(expected: np.ndarray, got: np.ndarray, atol: float) -> Iterator[Ca
         yield Cause("transposed", f"The numbers are right, but transposed. {shapes}")
     if got.squeeze().shape == expected.squeeze().shape:
         yield Cause("axis of length one", f"An axis of length 1 is extra or missing. {shapes}")
-    if got.ndim == expected.ndim == 1 and abs(len(got) - len(expected)) <= 2:
+    if got.ndim == expected.ndim == 1 and abs(len(got) - len(expected)) <= min(
+        2, len(expected) // 2
+    ):
         yield Cause("off by one", f"{shapes} Check both ends, and the limits of your ranges.")
     if got.ndim < expected.ndim:
-        yield Cause("axis lost", f"{shapes} An axis is lost: check each sum, mean and product.")
+        yield Cause("axis lost", f"{shapes} An axis is lost. Print the shapes along the way.")
     yield Cause("wrong shape", f"{shapes} Print the shapes along the way, and check each axis.")
 
 

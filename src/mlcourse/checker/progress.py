@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from .calling import Namespace
-from .diagnose import Evidence
+from .evidence import Evidence
 from .exceptions.stubs import LEFTOVER
 from .specs import TaskSpec
 from .trial import Attempt

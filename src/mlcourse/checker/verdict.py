@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from .calling import names_used
-from .diagnose import Evidence, general_causes, known_mistake
+from .diagnose import general_causes, known_mistake
+from .evidence import Evidence
 from .exceptions.stubs import LEFTOVER
 from .kinds.base import Cause
 from .kinds.choices import Options

@@ -14,7 +14,7 @@ from ..kinds.tables import is_table
 from ..sources import quoted
 from .names import homes
 from .scene import UNKNOWN, Scene
-from .wording import alike, either, is_frame, is_number, listed, public
+from .wording import alike, either, is_frame, listed, public, shape_of
 
 # Names from older versions, from other libraries and from the blackboard. A suggestion is made
 # only if the object has it.
@@ -29,7 +29,7 @@ SYNONYMS = [
     iteritems:items ix:loc as_matrix:to_numpy to_array:to_numpy toarray:to_numpy t:T
     pdf:score_samples pdf:pmf logpdf:score_samples evaluate:score_samples predict:score_samples
     inverse_cdf:ppf icdf:ppf quantile:ppf rows:iterrows cols:columns dim:ndim
-    range:arange""".split()
+    range:arange trim:strip toLowerCase:lower contains:isin""".split()
 ]
 OF_ARRAYS = {
     "append": "An array has a fixed size. Collect the values in a list, or use `np.append`, which "
@@ -79,6 +79,9 @@ def _in_module(scene: Scene, module: ModuleType, name: str, prefix: str) -> Iter
     for spelling in [name, *_synonyms(np.linalg, name)]:
         if found := homes(scene, spelling):
             yield f"Did you mean {found}?"
+    for inner in (n for n, v in vars(module).items() if isinstance(v, ModuleType) and n[0] != "_"):
+        if name in getattr(vars(module)[inner], "__all__", ()) and module is not np:
+            yield f"Did you mean `{prefix}.{inner}.{name}`?"
     if module is np and hasattr(np.ndarray, name):
         yield f"It belongs to each array: write `.{name}` after the array."
     for owner, start in [(module, prefix), *[(np.linalg, f"{prefix}.linalg")] * (module is np)]:
@@ -109,8 +112,6 @@ def _on_object(scene: Scene, owner: Any, name: str, code: str) -> Iterator[str]:
         yield f"`{name}({code})` works on its keys, and `{name}({code}.values())` on its values."
     if isinstance(owner, list | tuple | range) and hasattr(np.ndarray, name):
         yield f"An array has: convert it with `np.asarray({code})`."
-    if isinstance(owner, list | tuple) and hasattr(dict, name):
-        yield "That belongs to a dict, which is made with `{}`."
     if isinstance(owner, tuple) and hasattr(list, name):
         yield "A tuple cannot change. A list, in square brackets, can."
     if is_frame(owner) and (near := alike(name, map(str, owner.columns))):
@@ -119,15 +120,20 @@ def _on_object(scene: Scene, owner: Any, name: str, code: str) -> Iterator[str]:
         yield "Tables are joined with `pd.concat`."
     if is_table(owner) and hasattr(np.ndarray, name):
         yield "An array has: convert it with `.to_numpy()`."
-    if isinstance(owner, np.ndarray) or is_number(owner) or is_table(owner):
-        if found := homes(scene, name):
-            yield f"It is a function, which takes the value in brackets: {found}."
-        if is_number(owner) and (hasattr(np.ndarray, name) or hasattr(list, name)):
-            yield "That needs an array or a list, and this is a single number."
+    if isinstance(owner, float) and np.isnan(owner) and hasattr(str, name):
+        yield "In a column of text, NaN stands for a missing entry. Fill or drop those first."
+    kinds = {"an array": np.ndarray, "a list": list, "a dict": dict, "text": str}
+    having = " or ".join(words for words, kind in kinds.items() if hasattr(kind, name))
+    found = homes(scene, name) if shape_of(owner) is not None else ""
+    if having:
+        also = f" There is also the function {found}." if found and np.ndim(owner) else ""
+        yield f"That belongs to {having}.{also}"
+    if found:
+        yield f"It is a function, which takes the value in brackets: {found}."
     if near := alike(name, public(owner)):
         yield f"Did you mean {either(f'.{other}' for other in near)}?"
-    if not (is_number(owner) or is_table(owner) or isinstance(owner, np.ndarray)):
-        yield f"Type `help({code})` in the function to see what it has."
+    if type(owner) is tuple:
+        yield "Its items have no names: pick one by its position, or unpack them."
 
 
 def _not_set(scene: Scene, owner: Any, node: ast.Attribute) -> str:

@@ -30,7 +30,7 @@ def misused_function(scene: Scene) -> Iterator[Cause]:
     if not isinstance(call := scene.node, ast.Call) or not scene.step.tb_next:
         return
     function = scene.value(call.func)
-    if not (passed := _bound(function, call)):
+    if not (passed := bound(function, call)):
         return
     sizes: dict[str, tuple[int, str]] = {}
     for name, shapes in _documented_shapes(function).items():
@@ -58,7 +58,7 @@ def _reshaping(shape: tuple, axes: int, own: bool) -> str:
         step = "`[:, np.newaxis]` makes a column of it, and `[np.newaxis]` a row."
     else:
         step = f"It needs {counted(axes, 'axis')}."
-    return step + " Change the call, and keep the function's asserts." * own
+    return step + " The fault lies in what you pass: keep its asserts." * own
 
 
 def _documented_shapes(function: Any) -> dict[str, dict[str, list[str]]]:
@@ -73,7 +73,7 @@ def _documented_shapes(function: Any) -> dict[str, dict[str, list[str]]]:
     }
 
 
-def _bound(function: Any, call: ast.Call) -> dict[str, Any]:
+def bound(function: Any, call: ast.Call) -> dict[str, Any]:
     """Return the code that each parameter was given, if that can be told."""
     if not any(isinstance(argument, ast.Starred) for argument in call.args):
         with suppress(TypeError, ValueError):
@@ -89,6 +89,7 @@ def not_a_function(scene: Scene) -> Iterator[Cause]:
     if value is UNKNOWN:
         return
     name, code = called_name(call), quoted(call.func)[1:-1]
+    code = f"({code})" if isinstance(call.func, ast.BinOp | ast.UnaryOp) else code
     inside = ", ".join(quoted(argument)[1:-1] for argument in call.args)
     start = f"{scene.fact(call.func)}, and round brackets after it try to call it."
     if isinstance(call.func, ast.Constant):
@@ -98,8 +99,7 @@ def not_a_function(scene: Scene) -> Iterator[Cause]:
         advice = f"{scene.fact(call.func)}, which hides the function of that name."
         yield Cause("function hidden", f"{advice} Rename the variable.{scene.made(call.func)}")
     elif isinstance(value, ModuleType):
-        inner = f"Did you mean `{code}.{name}`?" if hasattr(value, name) else ""
-        yield Cause("module called", f"{start} {inner or 'Name one of its functions after a dot.'}")
+        yield Cause("module called", f"{start} Name one of its functions, after a dot.")
     elif not call.args and not call.keywords:
         yield Cause("not a function", f"{start} Leave them out.")
     elif is_number(value):
@@ -112,8 +112,10 @@ def not_a_function(scene: Scene) -> Iterator[Cause]:
         if not ways or (is_sum and (isinstance(value, np.ndarray) or is_table(value))):
             ways.append(f"To multiply, write the `*`: `{code} * (...)`.")
         yield Cause("brackets" if "pick" in ways[0] else "missing *", " ".join([start, *ways]))
+    elif hasattr(scene.value(getattr(call.func, "value", call.func)), f"set_{name}"):
+        yield Cause("not a function", f"{start} If you want to set it, that is `.set_{name}`.")
     elif hasattr(value, "__getitem__"):
-        yield Cause("brackets", f"{start} Use square brackets.")
+        yield Cause("brackets", f"{start} If you want to pick from it, use square brackets.")
     else:
         methods = [m for m in public(value) if callable(getattr(type(value), m, None))]
         some = f": it has {listed(methods, '`{}`', 20)}" if len(methods) <= 20 else ""
@@ -129,7 +131,7 @@ def wrong_arguments(scene: Scene) -> Iterator[Cause]:
     if not isinstance(scene.error, TypeError) or not isinstance(call, ast.Call):
         return
     function, code = scene.value(call.func), quoted(call.func)
-    usage = _usage(function, call)
+    usage = usage_of(function, call)
     unknown = (k.arg for k in call.keywords if k.arg and f"'{k.arg}'" in scene.message)
     if "keyword" in scene.message and (keyword := next(unknown, "")):
         documented = re.findall(r"\b(\w+)(?==| : )", f"{usage} {function.__doc__}")
@@ -137,15 +139,16 @@ def wrong_arguments(scene: Scene) -> Iterator[Cause]:
         near = near or alike(keyword, dict.fromkeys(documented), 0.75)
         meant = f" Did you mean {either(near)}?" if near else ""
         yield Cause("unknown keyword", f"{code} has no argument `{keyword}`.{meant}{usage}")
-    if any(isinstance(argument, ast.Starred) for argument in call.args):
-        return
+    passed: list[Any] = []
+    for argument in call.args:
+        passed += scene.value(argument.value) if isinstance(argument, ast.Starred) else [argument]
     if re.search(r"argument|takes|operands", scene.message) and not _is_deep(scene):
         with suppress(ValueError):
             signature = inspect.signature(function)
             try:
-                signature.bind(*call.args, **{str(k.arg): k for k in call.keywords})
+                signature.bind(*passed, **{str(k.arg): k for k in call.keywords})
             except TypeError as error:
-                given = counted(len(call.args) + len(call.keywords), "argument")
+                given = counted(len(passed) + len(call.keywords), "argument")
                 advice = f"You give {code} {given}, which does not fit: {error}.{usage}"
                 if inspect.ismethod(function) and is_local(function.__func__):
                     first = function.__func__.__code__.co_varnames[:1]
@@ -158,7 +161,7 @@ def _is_deep(scene: Scene) -> bool:
     return bool(inner and inner.tb_next and inner.tb_next.tb_next)
 
 
-def _usage(function: Any, call: ast.Call) -> str:
+def usage_of(function: Any, call: ast.Call) -> str:
     """Return a sentence with the function's first parameters, from itself or its docstring."""
     name = called_name(call)
     try:
@@ -169,7 +172,7 @@ def _usage(function: Any, call: ast.Call) -> str:
         ]
     except (TypeError, ValueError):
         found = re.search(rf"\b{name}\((.*?)\)", (function.__doc__ or "")[:200])
-        parameters = found[1].split(", ") if found else []
+        parameters = found[1].split(", ") if found and found[1] else []
     return f" It is called as `{name}({listed(parameters, '{}', 7)})`." if parameters else ""
 
 
@@ -178,7 +181,7 @@ def refused_call(scene: Scene) -> Iterator[Cause]:
     call = scene.node
     if not isinstance(call, ast.Call) or (function := scene.value(call.func)) is UNKNOWN:
         return
-    named = {id(code): name for name, code in _bound(function, call).items()}
+    named = {id(code): name for name, code in bound(function, call).items()}
     given = [
         described(scene.value(code)) + (f" as `{named[id(code)]}`" if id(code) in named else "")
         for code in scene.operands()[:4]
@@ -186,7 +189,7 @@ def refused_call(scene: Scene) -> Iterator[Cause]:
     if given:
         advice = f"{quoted(call.func)} cannot work with what you give it: {'; '.join(given)}."
         made = next(filter(None, map(scene.made, scene.operands())), "")
-        yield Cause("", f"{advice}{_usage(function, call)}{made}")
+        yield Cause("", f"{advice}{usage_of(function, call)}{made}")
 
 
 def changed_def(error: BaseException, given: Collection[str]) -> Iterator[Cause]:

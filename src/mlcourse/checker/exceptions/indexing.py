@@ -79,18 +79,25 @@ def _of_table(scene: Scene, node: ast.Subscript, indices: list[ast.expr]) -> Ite
     if is_frame(table) and way == "loc" and keys[0] in list(table.columns):
         yield Cause("column for a row", f"`.loc` takes rows first, and {keys[0]!r} is a column.")
     if is_frame(table) and (lacking := [text for text in texts if text not in table.columns]):
-        near = alike(lacking[0], map(str, table.columns), 0.7)
-        step = f"Did you mean {either(near)}?" if near else f"It has {listed(table.columns)}."
-        if lacking[0] in table.index.names:
-            step = "That is now its index: use `.index`."
-        advice = f"{code} has no column {lacking[0]!r}. {step}{scene.made(source)}"
-        yield Cause("no such column", advice)
+        yield Cause("no such column", lacks_column(scene, source, lacking[0]))
     if is_frame(table) and is_plain:
         advice = f"Square brackets on {code} pick columns by name, and {scene.fact(node.slice)}."
         yield Cause("position for a label", f"{advice} For rows by position, use `.iloc`.")
-    advice = f"{code} has no row with the label {listed(keys[:1])}; its labels are "
+    advice = f"{scene.fact(source)}, with no row labelled {listed(keys[:1])}; its labels are "
     step = " For a position, use `.iloc`." * (not texts)
-    yield Cause("no such row", f"{advice}{listed(table.index[:9]) or 'none'}.{step}")
+    yield Cause(
+        "no such row", f"{advice}{listed(table.index[:9]) or 'none'}.{step}{scene.made(source)}"
+    )
+
+
+def lacks_column(scene: Scene, source: ast.expr, label: str) -> str:
+    table = scene.value(source)
+    step = f"It has {listed(table.columns)}."
+    if label in table.index.names:
+        step = "That is now its index: use `.index`."
+    elif near := alike(label, map(str, table.columns), 0.7):
+        step = f"Did you mean {either(near)}?"
+    return f"{quoted(source)} has no column {label!r}. {step}{scene.made(source)}"
 
 
 def _of_sequence(
@@ -122,7 +129,7 @@ def _of_sequence(
             yield Cause("mask does not fit", advice + made)
         if value.dtype.kind in "iu" and (outside := value[(value >= size) | (value < -size)]).size:
             places = f"its positions{along} run from 0 to {size - 1}" if size else "it has no entry"
-            reach = "" if isinstance(index, ast.Constant) else f" as {quoted(index)}"
+            reach = "" if quoted(index) == f"`{outside[0]}`" else f" as {quoted(index)}"
             advice = f"{found}, so {places}. You ask for {outside[0]}{reach}."
             if isinstance(whole, list) and isinstance(node.ctx, ast.Store):
                 advice += " Assigning does not make a list longer; `.append` does."
@@ -138,6 +145,10 @@ def _of_kind(scene: Scene, index: ast.expr) -> Iterator[Cause]:
         return
     origin = scene.origin(index)
     advice = f"An index must be an integer or a mask, but {scene.fact(index)}.{scene.made(index)}"
+    if isinstance(value, np.ndarray) and value.dtype.kind == "f":
+        advice += " Its entries are floats."
+    if called_name(getattr(origin, "iter", index)) == "enumerate":
+        advice += " `enumerate` gives the position first, and then the value."
     if isinstance(origin, ast.For | ast.comprehension) and not isinstance(origin.iter, ast.Call):
         advice += f" A loop over {quoted(origin.iter)} gives its values, not their positions."
     if (name := called_name(getattr(origin, "value", index))) in ("min", "max"):

@@ -113,6 +113,9 @@ def _owners(scene: Scene, name: str, attribute: str, own: list[str]) -> Iterator
         yield f"Import it first: `{IMPORTS.get(name, f'import {name}')}`."
     if name in ("integrate", "optimize", "special", "interpolate"):
         yield f"Import it first: `from scipy import {name}`."
+    for alias, module in modules_in(scene).items():
+        if isinstance(inner := vars(module).get(name), ModuleType) and attribute in public(inner):
+            yield f"Did you mean `{alias}.{name}.{attribute}`?"
     having = [n for n in [*own, *modules_in(scene)] if hasattr(scene.variables.get(n), attribute)]
     if meant := alike(name, having, 0.6) or [n for n in having if n in own][:3]:
         yield f"Did you mean {either(meant)}, which has `.{attribute}`?"

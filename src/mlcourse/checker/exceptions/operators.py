@@ -9,8 +9,8 @@ import numpy as np
 from ..kinds.base import Cause
 from ..kinds.tables import is_table
 from ..sources import quoted
-from .scene import UNKNOWN, Scene
-from .wording import is_number, shape_of
+from .scene import UNKNOWN, Scene, called_name
+from .wording import is_frame, is_number, shape_of
 
 
 def bad_operands(scene: Scene) -> Iterator[Cause]:
@@ -67,7 +67,9 @@ def _of_types(scene: Scene, operator: Any, left: ast.expr, right: ast.expr) -> I
             advice = f"{found}: a shape holds one length for each axis. Pick one, as in `[0]`."
             yield Cause("shape for a length", advice + scene.made(side))
         if isinstance(value, list | tuple | range) and not isinstance(other, str | dict):
-            step = f"Arithmetic on each entry needs an array: `np.asarray({code})`."
+            step = f"If you mean each entry, it must be an array: `np.asarray({code})`."
+            if called_name(scene.parents[scene.node]) == "len":
+                step = f"The brackets of `len` close too late: its length is `len({code})`."
             if isinstance(operator, ast.Add) and isinstance(value, list):
                 step += " To add an item to a list, put it in square brackets or use `.append`."
             if isinstance(scene.node, ast.Compare):
@@ -77,10 +79,10 @@ def _of_types(scene: Scene, operator: Any, left: ast.expr, right: ast.expr) -> I
             step = "That is a whole collection. Take one number from it, or loop over it."
             yield Cause("collection for a number", f"{found}. {step}{scene.made(side)}")
         if isinstance(value, str) and not isinstance(other, str):
-            step = (
-                "Text and numbers do not mix: drop the quotes, or use `float(...)` or `str(...)`."
-            )
-            yield Cause("text for a number", both + (scene.made(side) or f" {step}"))
+            step = scene.made(side)
+            if any(is_frame(table) and value in table.columns for table in scene.locals.values()):
+                step = f" To mean the column, pick it from its table: `[{value!r}]`."
+            yield Cause("text for a number", f"Text and numbers do not mix: {found}.{step}")
     yield from of_entries(scene, [left, right])
     for side, value in zip((left, right), values, strict=True):
         if shape_of(value) is None:
@@ -116,6 +118,14 @@ def broadcasts(one: Any, other: Any) -> bool:
 def _of_shapes(scene: Scene, operator: Any, left: ast.expr, right: ast.expr) -> Iterator[Cause]:
     both, made = _both(scene, left, right), scene.made(left) + scene.made(right)
     first, second = np.shape(scene.value(left)), np.shape(scene.value(right))
+    if isinstance(scene.node, ast.AugAssign) and isinstance(scene.value(left), list):
+        advice = f"{both} With an array, `+=` does arithmetic. To add an item, use `.append`."
+        yield Cause("+= for append", advice)
+    if any(is_table(scene.value(side)) for side in (left, right)):
+        advice = (
+            f"{both} pandas pairs a table's rows with one number, or with as many rows, of the "
+        )
+        yield Cause("shapes do not fit", f"{advice}same labels.{made}")
     if "negative integer powers" in scene.message:
         advice = f"{scene.fact(left)}, and NumPy takes no negative power of integers. Use floats."
         advice += " `**` acts on each entry, and gives no inverse of a matrix." * (len(first) == 2)
@@ -169,6 +179,6 @@ def matrix_product(scene: Scene, left: ast.expr, right: ast.expr) -> Iterator[Ca
 
 
 def why_float(scene: Scene, node: ast.expr) -> str:
-    parts = [*ast.walk(node), *ast.walk(scene.origin(node) or node)]
+    parts = [*ast.walk(node), *ast.walk(getattr(scene.origin(node), "value", node))]
     divides = any(isinstance(part, ast.Div) for part in parts)
     return " `/` always gives a float, and `//` an integer." * divides
