@@ -74,6 +74,8 @@ class Calm:
             return interrupted("Interrupted", "", error, self.shell.user_ns) if is_ours else None
         if lacking := self._lacking(error):
             return CheckFailed(message(lacking, [("Next", self.release.advice())]))
+        if letter := self._bare_letter(error):
+            return CheckFailed(f'Put your answer in quotes: "{letter}".')
         if is_ours:
             return self._waiting_figure(error)
         if type(error) is NotImplementedError:
@@ -115,6 +117,13 @@ class Calm:
             sets = re.compile(rf"^[^#\n=]*\b{error.name}\b[^#\n=]*=", re.MULTILINE)
             words += [name for cell, name in self.waiting.items() if sets.search(cell)]
         return [word for word in words if word in self.tasks]
+
+    def _bare_letter(self, error: BaseException) -> str:
+        """Return the option that was chosen, if Python took it for the name of a variable."""
+        name = str(error.name) if isinstance(error, NameError) else ""
+        starts = "|".join([r"self_check\(.*,", *(f"{task} *=" for task in self.tasks)])
+        chosen = re.search(rf"^(?:{starts}) *{name}\)? *$", self.cell, re.MULTILINE)
+        return name if len(name) == 1 and name in "abcdefgh" and chosen else ""
 
     def _lacking(self, error: BaseException) -> str:
         """Return a title if one of our modules lacks what the notebook asks of it."""

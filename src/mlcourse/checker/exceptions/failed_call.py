@@ -1,6 +1,7 @@
 """A call that has failed, and its arguments."""
 
 import ast
+from typing import Any
 
 import numpy as np
 
