@@ -85,8 +85,8 @@ def plot_tradeoff(score: Array, is_kaon: NDArray, thresholds: Array) -> None:
     axis.set(xlabel="purity", ylabel="efficiency")
 
 
-test = pd.read_hdf(DATA_FILE, "test")
-kaon_scores = np.sort(test.loc[test["species"] == "kaon", "score"])
+test_run = pd.read_hdf(DATA_FILE, "test")
+kaon_scores = np.sort(test_run.loc[test_run["species"] == "kaon", "score"])
 may_lose = len(kaon_scores) // 10  # So the next lowest kaon must be kept.
 threshold_90 = float(kaon_scores[may_lose])
 

@@ -78,10 +78,10 @@ def generate_tables(seed: int = 8) -> dict[str, pd.DataFrame]:
 
 
 def write_tables(path: Path = DATA_FILE) -> None:
-    """Write the tables without time stamps, so that the same tables give the same bytes."""
+    """Write the tables to an HDF5 file. Its time stamps are all that changes between runs."""
     with pd.HDFStore(path, "w", complevel=9) as store:
         for key, table in generate_tables().items():
-            store.put(key, table, format="table", index=False, track_times=False)
+            store.put(key, table, format="table", index=False)
 
 
 if __name__ == "__main__":

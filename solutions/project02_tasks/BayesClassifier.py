@@ -34,7 +34,7 @@ TASK.slip("counts", SOLUTION, "counts / len(y)", "counts", "Your priors are coun
 TASK.slip("no priors", SOLUTION, " * self.priors_", "", "Your probabilities ignore self.priors_.")
 TASK.slip("priors kept from fit", SOLUTION, "self.priors_  #", "[len(s) for s in self.samples_]  #",
           "You use the shares that fit saw. Read self.priors_, which the user may have replaced.")
-TASK.slip("no evidence", SOLUTION, " / joint.sum(axis=1, keepdims=True)", "",
-          "This is the numerator of Bayes' rule. Each row must still be made to sum to 1.")
+TASK.slip("no evidence", SOLUTION, "joint / ", "joint  # ", "You leave out Bayes' denominator.")
 TASK.slip("wrong axis", SOLUTION, "sum(axis=1", "sum(axis=0", "Rows must sum to 1, not columns.")
-TASK.slip("one density", SOLUTION, "X[y == label]", "X", "Each class needs its own samples.")
+TASK.slip("unsorted", SOLUTION, "np.unique(y, return_counts=True)",
+          "pd.unique(y), np.bincount(pd.factorize(y)[0])", "Your classes_ are not sorted.")

@@ -18,7 +18,7 @@ QUESTIONS = [
              "clock scatters by 0.25 ns. Without them the pions' mean time would be too long.",
         "b": "That would pile two pions in five on one value, a spike that no detector makes.",
         "c": "They are the early half of the clock's scatter, and a density of measured times must "
-             "describe them. Drop an event because the apparatus failed, never for its result.",
+             "describe them. Drop an event if the apparatus failed, not if it surprises you.",
     }),
     Question("loose_box", right="b", reasons={
         "a": "Every x is kept ten times less often, and a common factor leaves the shape alone.",

@@ -7,11 +7,11 @@ CASE = Case("the threshold", "threshold_90", atol=0.002)
 TASK = Task("threshold_90", cases=[CASE], withhold=True, hints=[
     "The efficiency depends on the kaons alone. What share of them can you afford to lose?",
     "As the threshold rises, the efficiency drops by one step each time it passes a kaon's score.",
-    "Sort the kaons' scores and count up from the lowest, or scan thresholds in steps of 0.0001.",
+    "Sort the kaons' scores. Skip as many of the lowest as you may lose: the next must be kept.",
 ])
 TASK.slip("keeps 10%", SOLUTION, "kaon_scores[may_lose]", "kaon_scores[-1 - may_lose]",
           "This threshold has 90% of the kaons below it, and so keeps only 10% of them.")
-TASK.slip("all species", SOLUTION, 'test["species"] == "kaon"', ":",
+TASK.slip("all species", SOLUTION, 'test_run["species"] == "kaon"', ":",
           "This threshold keeps 90% of all the events. The efficiency counts only the kaons.")
 TASK.slip("one kaon too few", SOLUTION, "kaon_scores[may_lose]", "kaon_scores[may_lose + 1]",
           "This threshold loses one kaon too many, which leaves the efficiency just below 90%.")

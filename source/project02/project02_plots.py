@@ -1,5 +1,6 @@
 """The project's figures. Each takes a table, or what your code has made."""
 
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -9,7 +10,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from numpy.typing import NDArray
-from project02_data import BEAM, FULL_SCALE, LIGHT_TIME, true_density
+from project02_data import BEAM, DATA_FILE, FULL_SCALE, LIGHT_TIME, true_density
 from scipy import integrate
 from sklearn.metrics import precision_recall_curve
 
@@ -20,6 +21,7 @@ BLUE, ORANGE, GREEN, GREY = "#0072B2", "#D55E00", "#009E73", "#C8C8C8"
 SPECIES = {"pion": (BLUE, "o"), "kaon": (ORANGE, "^"), "proton": (GREEN, "s")}
 TOF_LABEL, LOSS_LABEL = "time of flight (ns)", "energy loss (keV)"
 TOF_RANGE, LOSS_RANGE = (3.0, 7.2), (50.0, FULL_SCALE)
+PATIENCE = 5.0  # Seconds that a classifier may take for a figure.
 
 
 def plot_events(events: pd.DataFrame) -> None:
@@ -66,29 +68,31 @@ def plot_bandwidths(kernel_density: Callable[..., Array], calibration: pd.DataFr
     plt.show()
 
 
-def plot_regions(model: Any, calibration: pd.DataFrame) -> None:
-    """Shade the plane by the species that a fitted model predicts, under the events."""
+def plot_regions(model: Any, patience: float = PATIENCE) -> None:
+    """Shade the plane by the species that a fitted model predicts, under the calibration run."""
     tof, loss = np.meshgrid(np.linspace(*TOF_RANGE, 90), np.linspace(*LOSS_RANGE, 70))
-    # A row of the grid at a time, so that an answer's (M, N, D) arrays stay small.
-    labels = [model.predict(np.column_stack(row)) for row in zip(tof, loss, strict=True)]
-    numbers = [[list(SPECIES).index(label) for label in row] for row in labels]
+    chances = _probabilities(model, np.column_stack([tof.ravel(), loss.ravel()]), patience)
+    if chances is None:
+        return
+    numbers = chances[list(SPECIES)].to_numpy().argmax(axis=1).reshape(tof.shape)
     shades = ListedColormap([(color, 0.15) for color, _ in SPECIES.values()])
     _, axis = plt.subplots(figsize=(7.5, 4.6), layout="constrained")
     axis.pcolormesh(tof, loss, numbers, cmap=shades, vmin=0, vmax=2)
-    _draw_events(axis, calibration)
+    _draw_events(axis, pd.read_hdf(DATA_FILE, "calibration"))
     axis.set(title="The species that your classifier predicts", xlim=TOF_RANGE, ylim=LOSS_RANGE)
     axis.legend(loc="upper left", markerscale=1.5)
     plt.show()
 
 
-def plot_against_ideal(model: Any, test: pd.DataFrame) -> None:
+def plot_against_ideal(model: Any, patience: float = PATIENCE) -> None:
     """Plot efficiency against purity for a fitted model, the ideal score and the time alone."""
-    kaon = list(model.classes_).index("kaon")
-    batches = np.array_split(test[["tof", "loss"]].to_numpy(), 40)
-    yours = np.concatenate([np.asarray(model.predict_proba(X))[:, kaon] for X in batches])
+    test = pd.read_hdf(DATA_FILE, "test")
+    chances = _probabilities(model, test[["tof", "loss"]].to_numpy(), patience)
+    if chances is None:
+        return
     curves = [
         ("the true densities", test["score"], "black", ":"),
-        ("your classifier", yours, ORANGE, "-"),
+        ("your classifier", chances["kaon"], ORANGE, "-"),
         ("a window in time alone", -abs(test["tof"] - BEAM.loc["kaon", "tof"]), BLUE, "--"),
     ]
     _, axis = plt.subplots(figsize=(6.4, 4.4), layout="constrained")
@@ -100,6 +104,25 @@ def plot_against_ideal(model: Any, test: pd.DataFrame) -> None:
     axis.set(xlim=(0, 1.02), ylim=(0.2, 1.02))
     axis.legend(loc="lower left")
     plt.show()
+
+
+def _probabilities(model: Any, X: Array, patience: float) -> pd.DataFrame | None:
+    """Return the model's probabilities by species, or say that they would take too long."""
+    start, found, done = time.monotonic(), [], 0
+    while done < len(X):
+        # Small batches first, to time them, and none so large that (M, N, D) fills the memory.
+        batch = X[done : done + min(done + 2, 500)]
+        found.append(np.asarray(model.predict_proba(batch)))
+        done += len(batch)
+        spent = time.monotonic() - start
+        if spent > 0.5 and (to_come := spent * (len(X) - done) / done) > patience:
+            print(
+                f"This figure would take another {to_come:.0f} s, so it is left out. That costs no "
+                "points.\nTo see it, let kernel_density work on whole arrays, or make this call "
+                "in a new cell with patience=np.inf."
+            )
+            return None
+    return pd.DataFrame(np.concatenate(found), columns=list(model.classes_))
 
 
 def _draw_events(axis: Axes, events: pd.DataFrame) -> None:
