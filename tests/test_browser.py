@@ -6,9 +6,12 @@ import os
 import subprocess
 import time
 
+import nbformat
 from nbformat.v4 import new_markdown_cell, new_raw_cell
 from playwright.sync_api import expect
-from support import CANVAS, ENVIRONMENT, PARTLY_RIGHT, SCRIPTS, column, graded_cell
+from support import CANVAS, ENVIRONMENT, PARTLY_RIGHT, SCRIPTS, cell, column, graded_cell
+
+from mlcourse.notebooks import grade_id
 
 expect.set_options(timeout=90_000)
 ATTACK = "<img src=x onerror='window.ran=1'><script>window.ran=1</script>"
@@ -93,6 +96,124 @@ def test_a_student_learns_from_a_wrong_answer(hw02, browser, tmp_path):
         for _ in range(3):
             page.keyboard.press("ArrowUp")
         expect(answer(body.format("p[A & B].sum()"))).to_contain_text("✓ calculate_probabilities")
+
+
+HALF_DONE = {
+    "calculate_probabilities": "return (\n    return",
+    "sample_disk": "return sqrt(r1**2 + gen.uniform(size=n) * (r2**2 - r1**2))",
+    "empirical_cdf": "x_cdf = np.hstack((xlo, np.sort(x), xhi))\n    raise NotImplementedError()",
+    "count_runs": "return {}",
+    "Gaussian_pdf": "return scipy.stats.multivariate_normal(mu, C).pdf(x)",
+    "M_step": "print(p)",
+    "check_grid_normalization": "x = np.linspace(xlo, xhi, ngrid)\n    return np.trapezoid(np.exp(fit.score_samples(x[:, None])), x)",
+}
+ENDLESS = (
+    "def count_runs(xs):\n    i = 0\n    while i < len(xs):\n        open('looping', 'w').close()"
+)
+
+
+def open_notebook(page, url, name):
+    page.goto(f"{url}lab/tree/{name}?reset")
+    expect(page.get_by_text("Python 3 (ipykernel) | Idle")).to_be_visible()
+
+
+def choose(page, menu, command):
+    page.get_by_role("menuitem", name=menu, exact=True).click()
+    page.locator(f".lm-Menu [data-command='{command}']").click()
+
+
+def saved_outputs(page, path, until):
+    """Save until that cell has output, and return what each cell shows, by its ID."""
+    for _ in range(180):
+        page.keyboard.press("Control+s")
+        page.wait_for_timeout(500)
+        shown = {
+            grade_id(one): "\n".join(
+                output.get("text", "") + "\n".join(output.get("traceback", []))
+                for output in one.get("outputs", [])
+            )
+            for one in nbformat.read(path, 4).cells
+        }
+        if shown[until]:
+            return shown
+    raise AssertionError(f"{until} never ran")
+
+
+def pictures_of(page, name, path, *grade_ids):
+    cells = [grade_id(one) for one in nbformat.read(path, 4).cells]
+    for wanted in grade_ids if os.environ.get("PICTURES") else []:
+        page.locator(".jp-Notebook .jp-Cell:visible .jp-InputPrompt").last.click(force=True)
+        for key in ["ArrowUp"] * len(cells) + ["ArrowDown"] * cells.index(wanted):
+            page.keyboard.press(key)
+        page.wait_for_timeout(500)
+        page.locator(".jp-Cell.jp-mod-active").evaluate("c => c.scrollIntoView({block: 'center'})")
+        picture(page, f"{name}-{wanted}")
+
+
+def test_run_all_reaches_the_end_of_a_blank_and_a_half_done_notebook(hw02, browser, tmp_path):
+    folder = hw02.root / "release/hw02"
+    half = hw02.notebook()
+    for name, body in HALF_DONE.items():
+        stub = cell(half, name)
+        stub.source = stub.source.replace("raise NotImplementedError()", body)
+    cell(half, "count_runs").source = cell(half, "count_runs").source.replace("_runs", "Runs")
+    nbformat.write(half, folder / "half.ipynb")
+
+    shown = {}
+    with jupyter(browser, folder, tmp_path) as (page, url):
+        for name in ("hw02", "half"):
+            open_notebook(page, url, f"{name}.ipynb")
+            choose(page, "Run", "runmenu:run-all")
+            shown[name] = saved_outputs(page, folder / f"{name}.ipynb", "show-progress")
+            looks = ("sample_disk-inverse", "show-ring", "show-progress")
+            pictures_of(page, name, folder / f"{name}.ipynb", *looks)
+
+    blank, half = shown.values()
+    assert [key for key, text in blank.items() if "Traceback" in text] == []
+    assert [key for key, text in half.items() if "Traceback" in text] == []
+    assert blank["show-ring"] == "This cell waits for sample_disk (not attempted)."
+    assert blank["show-progress"].count("not attempted") == 10
+    assert half["show-ring"].startswith("This cell waits for sample_disk, which fails")
+    assert half["show-poor-start"].endswith("This cell waits for E_step (not attempted).")
+    assert "np.sqrt" in half["sample_disk-inverse"]
+    for line in (
+        "✗ calculate_probabilities its cell has a syntax error",
+        "✗ empirical_cdf `raise NotImplementedError` is left in empirical_cdf",
+        "✗ count_runs you wrote countRuns",
+        "· run_prob not attempted",
+        "✓ Gaussian_pdf passes",
+        "✓ check_grid_normalization passes",
+        "2 of 10",
+    ):
+        assert line in " ".join(half["show-progress"].split())
+
+
+def test_the_one_file_edition_needs_only_its_set_up_and_an_interrupt_is_brief(
+    hw02, browser, tmp_path
+):
+    notebook = nbformat.read(hw02.root / "release/hw02/hw02_colab.ipynb", 4)
+    cell(notebook, "count_runs").source = ENDLESS
+    kept = ("set-up", "count_runs", "count_runs-lengths", "show-progress")
+    notebook.cells = [cell(notebook, name) for name in kept]
+    (folder := tmp_path / "alone").mkdir()
+    nbformat.write(notebook, path := folder / "alone.ipynb")
+
+    with jupyter(browser, folder, tmp_path) as (page, url):
+        open_notebook(page, url, path.name)
+        choose(page, "Kernel", "runmenu:restart-and-run-all")
+        page.get_by_role("button", name="Confirm Kernel Restart").click()
+        for _ in range(900):
+            if (folder / "looping").exists():
+                break
+            page.wait_for_timeout(100)
+        choose(page, "Kernel", "kernelmenu:interrupt")
+        shown = saved_outputs(page, path, "count_runs-lengths")
+        pictures_of(page, "alone", path, "set-up", "count_runs-lengths")
+
+    told = shown["count_runs-lengths"]
+    assert told.startswith("count_runs: interrupted") and len(told.splitlines()) < 10
+    assert "count_runs(" in told and "`while i < len(xs):`" in told and "i: the integer 0" in told
+    assert shown["set-up"] == shown["show-progress"] == ""  # An interrupt still ends Run All.
 
 
 def test_a_mark_from_formgrader_is_exported_and_no_script_runs(small, browser, tmp_path):

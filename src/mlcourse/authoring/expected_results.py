@@ -11,6 +11,7 @@ from mlcourse.authoring.tasks import Case, Choice, Property, Task, options_for
 from mlcourse.authoring.tolerances import draws_from, tolerance
 from mlcourse.checker.compare import compare
 from mlcourse.checker.diagnose import NUDGES, nudge
+from mlcourse.checker.exceptions.wording import shapes_in
 from mlcourse.checker.figures import Drawing
 from mlcourse.checker.helpers import run_setup
 from mlcourse.checker.kinds.base import RTOL, Rules
@@ -190,7 +191,11 @@ def _with_mistakes(case: CaseSpec, task: Task, mistakes: dict[str, Attempt]) -> 
         elif compare(case, trial.value, case.expected):
             gives = stored_form(trial.value, case)
             short = count_values(gives) <= MOST_OF_A_MISTAKE or mistake.task.form is Form.VARIABLE
-            known[name] = Deviation(Effect.GIVES, gives) if short else Deviation(Effect.DIFFERS)
+            known[name] = (
+                Deviation(Effect.GIVES, gives)
+                if short
+                else Deviation(Effect.DIFFERS, shapes_in(trial.value))
+            )
     return replace(case, mistakes=known)
 
 

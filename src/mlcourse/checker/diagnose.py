@@ -44,10 +44,17 @@ def known_mistake(evidence: Evidence, case: CaseSpec) -> Cause | None:
         if case.only:  # The other results may be wrong in a way of their own.
             alike = [other for other in evidence.cases if other.only == case.only]
             best = max(best, min(evidence.agreement(name, alike) for name in suspects))
-        if best < AGREEMENT and not (distinctive and len(suspects) == 1):
+        needed = 1 if _is_blank(evidence.trial(case).value) else AGREEMENT
+        if best < needed and not (distinctive and len(suspects) == 1):
             return None
     advice = dict.fromkeys(evidence.attempt.task.advice[name] for name in suspects)
     return Cause(suspects[0], " Or: ".join(advice))
+
+
+def _is_blank(value: Any) -> bool:
+    """Return whether a result is zero or empty, as that of many different mistakes is."""
+    numbers = as_numbers(value)
+    return isinstance(value, dict) and not value if numbers is None else not numbers.any()
 
 
 def _is_distinctive(case: CaseSpec, known: Deviation) -> bool:

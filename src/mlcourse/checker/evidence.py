@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from .compare import compare
+from .exceptions.wording import shapes_in
 from .kinds.base import Difference
 from .specs import CaseSpec, Deviation, Effect
 from .trial import Attempt
@@ -54,7 +55,7 @@ class Evidence:
         if trial.unusable:
             return effect is Effect.UNUSABLE
         if effect is Effect.DIFFERS:
-            return self.difference(case) is not None
+            return self.difference(case) is not None and detail == shapes_in(trial.value)
         return effect is Effect.GIVES and compare(case, trial.value, detail) is None
 
     def agreement(self, mistake: str, cases: Sequence[CaseSpec]) -> float:

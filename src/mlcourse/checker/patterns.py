@@ -139,7 +139,8 @@ def _of_values(differences: list[Difference], arguments: Namespace) -> Iterator[
         named = next((name for name in names if distinct > 1 or " 1) / " not in name), None)
         if named or distinct > 1:
             size = f"{factor:.6g}" + (f", which here is {named}" if named else "")
-            advice = f"Your result is the right one times {size}. Check the normalisation."
+            advice = f"Your result is the right one times {size}."
+            advice += " Check the normalisation." * (distinct > 1 or named not in ("2", "1 / 2"))
             yield Cause("constant factor", advice)
     if distinct > 1 and close(got - offset, expected, 1e-7 * abs(expected[largest])).all():
         name = "off by one" if close(abs(offset), 1, 0) else "constant offset"

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from .calling import is_local, is_mutable, keeping_random_state
-from .edits import NP, Alteration, changes
+from .edits.alteration import Alteration
+from .edits.expressions import NP, changes
 from .sources import parsed
 
 SECONDS = 0.2  # For one call of a copy, since a change may make a loop endless.

@@ -13,7 +13,7 @@ class Effect(str, Enum):  # noqa: UP042 - students may have Python 3.10.
 
     GIVES = "gives"  # The result that is stored with it.
     RAISES = "raises"  # The exception whose mark is stored with it.
-    DIFFERS = "differs"  # A wrong result that is too long to store.
+    DIFFERS = "differs"  # A wrong result that is too long to store. Only its shape is.
     UNUSABLE = "unusable"  # Something that the case's own code cannot work with.
 
 

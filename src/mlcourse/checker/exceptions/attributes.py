@@ -28,7 +28,8 @@ SYNONYMS = [
     stdev:std stddev:std variance:var push:append add:append append:add sort:sort_values
     iteritems:items ix:loc as_matrix:to_numpy to_array:to_numpy toarray:to_numpy t:T
     pdf:score_samples pdf:pmf logpdf:score_samples evaluate:score_samples predict:score_samples
-    inverse_cdf:ppf icdf:ppf quantile:ppf rows:iterrows cols:columns dim:ndim
+    inverse_cdf:ppf icdf:ppf
+    invcdf:ppf quantile:ppf rows:iterrows cols:columns dim:ndim
     range:arange trim:strip toLowerCase:lower contains:isin""".split()
 ]
 OF_ARRAYS = {
@@ -74,7 +75,7 @@ def _synonyms(owner: Any, name: str) -> list[str]:
 def _in_module(scene: Scene, module: ModuleType, name: str, prefix: str) -> Iterator[str]:
     if meant := _synonyms(module, name) or alike(name, public(module), cutoff=1):
         yield f"It is called `{prefix}.{meant[0]}`."
-    if name in vars(builtins) or callable(scene.frame.f_globals.get(name)):
+    if name in scene.locals or name in vars(builtins) or callable(scene.variables.get(name)):
         yield f"Did you mean plain `{name}`, without `{prefix}.`?"
     for spelling in [name, *_synonyms(np.linalg, name)]:
         if found := homes(scene, spelling):
@@ -85,7 +86,9 @@ def _in_module(scene: Scene, module: ModuleType, name: str, prefix: str) -> Iter
     if module is np and hasattr(np.ndarray, name):
         yield f"It belongs to each array: write `.{name}` after the array."
     for owner, start in [(module, prefix), *[(np.linalg, f"{prefix}.linalg")] * (module is np)]:
-        if near := alike(name, public(owner)):
+        last = name.rpartition("_")[2]
+        worded = [name.removesuffix(last) + new for old, new in SYNONYMS if old == last]
+        if near := [n for n in worded if hasattr(owner, n)] or alike(name, public(owner)):
             yield f"Did you mean {either(f'{start}.{other}' for other in near)}?"
     yield f"Type `{prefix}.` and press Tab to see what it has."
 
@@ -95,7 +98,11 @@ def _on_object(scene: Scene, owner: Any, name: str, code: str) -> Iterator[str]:
         yield f"Did you mean `.{meant[0]}`?"
     if name in ("length", "len", "size") and hasattr(owner, "__len__"):
         yield f"Its length is `len({code})`."
+    if name in scene.locals and hasattr(owner, "__getitem__"):
+        yield f"If you want to index it with your `{name}`, that is `{code}[{name}]`."
     if isinstance(owner, np.ndarray):
+        if hasattr(set, name) and not hasattr(list, name) and owner.dtype == bool:
+            yield "That belongs to a set. Masks are combined with `&`, `|` and `~`."
         if name in OF_ARRAYS:
             yield OF_ARRAYS[name]
         if name in ("values", "iloc", "loc", "columns", "to_numpy", "apply"):
@@ -110,6 +117,8 @@ def _on_object(scene: Scene, owner: Any, name: str, code: str) -> Iterator[str]:
         yield f"An entry is made with `{code}[key] = value`."
     if isinstance(owner, dict) and name in ("max", "min", "sum"):
         yield f"`{name}({code})` works on its keys, and `{name}({code}.values())` on its values."
+    if isinstance(owner, tuple) and any(isinstance(item, np.ndarray) for item in owner):
+        yield "It holds arrays. Pick one out first, or unpack it."
     if isinstance(owner, list | tuple | range) and hasattr(np.ndarray, name):
         yield f"An array has: convert it with `np.asarray({code})`."
     if isinstance(owner, tuple) and hasattr(list, name):

@@ -19,7 +19,9 @@ def of_packing(call: FailedCall) -> Iterator[tuple[str, str]]:
     packed = ", ".join(quoted(node)[1:-1] for node in call.nodes)
     together = f"{call.code[:-1]}(({packed}))`"
     if len(values) > 1 and isinstance(scene.error, TypeError):
-        if call.name in MAKING and is_number(values[1]):
+        if call.name in MAKING and shape_of(values[1]) is not None:
+            numbers = ", ".join(quoted(node).strip("`[]") for node in call.nodes)
+            together = f"{call.code[:-1]}(({numbers}))`"
             yield "shape not a tuple", f"The shape is one argument, a tuple: {together}."
         if call.name in JOINING and not isinstance(values[1], int) or call.name == "hstack":
             yield "not one sequence", f"{call.code} takes one sequence of all pieces: {together}."

@@ -20,7 +20,13 @@ from .wording import alike, counted, described, either, is_number, listed, publi
 
 DOCUMENTED = re.compile(r"^\s*(\w+(?:, \w+)*) : (.*shape \(.*)$", re.MULTILINE)
 KEYWORDS = {"n": "size", "shape": "size", "size": "shape", "mean": "loc", "mu": "loc"}
-KEYWORDS |= {"std": "scale", "sigma": "scale", "dim": "axis", "seed": "random_state"}
+KEYWORDS |= {
+    "std": "scale",
+    "sigma": "scale",
+    "dim": "axis",
+    "columns": "subset",
+    "seed": "random_state",
+}
 
 
 def misused_function(scene: Scene) -> Iterator[Cause]:

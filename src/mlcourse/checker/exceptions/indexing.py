@@ -47,6 +47,8 @@ def _of_dict(scene: Scene, node: ast.Subscript, whole: Mapping) -> Iterator[Caus
         advice += f", only {listed(whole)}." if whole else ": it is empty."
         if isinstance(key, str) and (near := alike(key, map(str, whole))):
             advice += f" Did you mean {either(near)}?"
+        elif whole and type(key) not in map(type, whole) and not is_number(key):
+            advice = f"{scene.fact(node.slice)}, unlike the keys of {code}: {listed(whole)}."
         elif ast.unparse(node) in map(ast.unparse, _targets(scene.statement)):
             advice += " The first time a key comes up, it needs a start: see `.get(key, 0)`."
         yield Cause("missing key", advice)
@@ -106,7 +108,7 @@ def _of_sequence(
     found, made = scene.fact(node.value), scene.made(node.value)
     is_array = isinstance(whole, np.ndarray)
     if not is_array and (len(indices) > 1 or shape_of(scene.value(node.slice))):
-        advice = f"{found}, which takes one integer as its index. Only an array takes more."
+        advice = f"{found}, which takes one integer, or one slice `a:b`. Arrays take more."
         yield Cause("list for an array", advice + made)
     for index in indices:
         bounds = [index.lower, index.upper, index.step] if isinstance(index, ast.Slice) else [index]
@@ -115,7 +117,8 @@ def _of_sequence(
     used = [i for i in indices if scene.value(i) is not None and scene.value(i) is not ...]
     shape = whole.shape if is_array else (len(whole),)
     if len(used) > len(shape):
-        advice = f"{found}, with {counted(len(shape), 'axis')}, but you give {len(used)} indices."
+        advice = f"{found}, with {counted(len(shape), 'axis')}, but you give "
+        advice += f"{counted(len(used), 'index')}."
         yield Cause("too many indices", advice + made)
     if any(scene.value(index) is ... for index in indices):
         return
@@ -163,7 +166,7 @@ def _of_storing(scene: Scene, node: ast.Subscript) -> Iterator[Cause]:
         return
     made = scene.made(node.value)
     if is_frame(table := scene.value(node.value)) and shape_of(value):
-        advice = f"A column of {quoted(node.value)} needs {len(table)} values, one for each row"
+        advice = f"A column of {quoted(node.value)} needs {counted(len(table), 'value')}, one a row"
         yield Cause("does not fit its place", f"{advice}, but {scene.fact(source)}.")
     elif (shape := shape_of(place)) is not None and shape_of(value) != shape:
         room = f"the shape {shape}" if shape else "one number"

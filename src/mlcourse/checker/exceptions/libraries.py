@@ -59,6 +59,8 @@ def _of_matrices(call: FailedCall) -> Iterator[tuple[str, str]]:
             "sizes differ",
             f"{found} Reshaping cannot change their number.{scene.made(call.data)}",
         )
+    if type(scene.error).__name__ == "NotFittedError":
+        yield "not fitted", f"{call.code} is asked of an estimator that has not been fitted."
     features = getattr(call.owner, "n_features_in_", None)
     if features and nodes and np.shape(call.values[0])[-1:] != (features,):
         found = f"{call.code} takes a row for each point, with {counted(features, 'column')}"
@@ -82,6 +84,8 @@ def _of_axes(call: FailedCall) -> Iterator[tuple[str, str]]:
         if "axis" not in call.named and len(call.nodes) > 1:
             found = f"{call.code} takes {quoted(call.nodes[1])} for an axis. {found}"
         yield "no such axis", f"{found} That has {axes}.{scene.made(call.data)}"
+    if call.name in ("loc", "iloc"):
+        yield "brackets", f"{call.code} takes square brackets, not round ones."
     axis = bound(call.function, scene.node).get("axis")
     if axis and not isinstance(scene.value(axis), int | np.integer | tuple | str | None):
         found = f"{call.code} takes {quoted(axis)} as its `axis`, but {scene.fact(axis)}."
@@ -130,10 +134,13 @@ def _of_tables(call: FailedCall) -> Iterator[tuple[str, str]]:
     scene = call.scene
     if not (isinstance(scene.error, KeyError | NameError) and is_frame(call.owner)):
         return
+    if call.name == "drop" and call.values and np.asarray(call.values[0]).dtype == bool:
+        advice = f"{call.code} takes labels, not a mask. A mask goes in square brackets, and "
+        yield "mask for labels", f"{advice}says which rows to keep."
     label = re.findall(r"'([^']+)'", scene.message)[0]
-    if label not in call.owner.columns:
+    if label not in call.owner.columns and label in ast.unparse(scene.node):
         yield "no such column", lacks_column(scene, call.data, label)
-    if call.name == "drop":
+    if call.name == "drop" and label in call.owner.columns:
         yield (
             "column for a row",
             f"{call.code} looks among the rows. For a column, write `columns=`.",

@@ -82,7 +82,7 @@ def _meanings(scene: Scene, node: ast.Name) -> Iterator[str]:
         yield f"It exists only in `{scene.caller.frame.f_code.co_name}`. Pass it as an argument."
     fitting = [n for n in everything if not called or callable(scene.value(ast.Name(n)))]
     if same := alike(name, [n for n in fitting if called or n in own], cutoff=1):
-        yield f"Did you mean {either(same)}? Capitals and underscores count."
+        yield f"Capitals and underscores count: there is {either(same)}, if you mean that."
     if name in OTHER_WORDS and (called or name != "length"):
         yield f"Did you mean `{OTHER_WORDS[name]}`?"
     if called:
@@ -99,7 +99,7 @@ def _meanings(scene: Scene, node: ast.Name) -> Iterator[str]:
     if near:
         yield f"Did you mean {either(near)}?"
     if called:
-        yield "No function has that name here. Define or import it, and run that cell."
+        yield "No function has that name, in this notebook or in NumPy."
     yield f"Nothing sets it before this line. Here you have {listed(own, '`{}`', 12) or 'none'}."
 
 
@@ -116,9 +116,11 @@ def _owners(scene: Scene, name: str, attribute: str, own: list[str]) -> Iterator
     for alias, module in modules_in(scene).items():
         if isinstance(inner := vars(module).get(name), ModuleType) and attribute in public(inner):
             yield f"Did you mean `{alias}.{name}.{attribute}`?"
-    having = [n for n in [*own, *modules_in(scene)] if hasattr(scene.variables.get(n), attribute)]
-    if meant := alike(name, having, 0.6) or [n for n in having if n in own][:3]:
+    having = [n for n in own if hasattr(scene.variables.get(n), attribute)]
+    if meant := alike(name, having, 0.6) or having[:3]:
         yield f"Did you mean {either(meant)}, which has `.{attribute}`?"
+    if owners := [n for n, module in modules_in(scene).items() if attribute in public(module)]:
+        yield f"Did you mean {either(alike(name, owners, 0.5) or owners[:2])}, which has it?"
 
 
 def modules_in(scene: Scene) -> dict[str, ModuleType]:

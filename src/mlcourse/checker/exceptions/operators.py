@@ -67,7 +67,10 @@ def _of_types(scene: Scene, operator: Any, left: ast.expr, right: ast.expr) -> I
             advice = f"{found}: a shape holds one length for each axis. Pick one, as in `[0]`."
             yield Cause("shape for a length", advice + scene.made(side))
         if isinstance(value, list | tuple | range) and not isinstance(other, str | dict):
-            step = f"If you mean each entry, it must be an array: `np.asarray({code})`."
+            step = (
+                "Python does no arithmetic on a whole list. Do you mean one number made from it, "
+            )
+            step += f"or each entry? For each entry it must be an array: `np.asarray({code})`."
             if called_name(scene.parents[scene.node]) == "len":
                 step = f"The brackets of `len` close too late: its length is `len({code})`."
             if isinstance(operator, ast.Add) and isinstance(value, list):
@@ -116,7 +119,8 @@ def broadcasts(one: Any, other: Any) -> bool:
 
 
 def _of_shapes(scene: Scene, operator: Any, left: ast.expr, right: ast.expr) -> Iterator[Cause]:
-    both, made = _both(scene, left, right), scene.made(left) + scene.made(right)
+    both = _both(scene, left, right)
+    made = "".join(dict.fromkeys(map(scene.made, (left, right))))
     first, second = np.shape(scene.value(left)), np.shape(scene.value(right))
     if isinstance(scene.node, ast.AugAssign) and isinstance(scene.value(left), list):
         advice = f"{both} With an array, `+=` does arithmetic. To add an item, use `.append`."
@@ -154,7 +158,7 @@ def _ways(operator: Any, first: tuple, second: tuple, left: ast.expr, right: ast
                 f"`[:{', np.newaxis' * (len(long) - 1)}]`."
             )
             ways += " If it should have one for each column, check how you make it."
-    if len(first) == len(second) == 1:
+    if len(first) == len(second) == 1 and not isinstance(left, ast.Subscript):
         ways = " Should they be equally long? If you want every pair, give one a `[:, np.newaxis]`."
     if isinstance(operator, ast.Mult) and first[-1] == second[-2:][0]:
         ways += " If you want a matrix product, that is `@`."

@@ -51,6 +51,8 @@ def not_a_value(scene: Scene) -> Iterator[Cause]:
     if isinstance(node, ast.Subscript) and is_function(scene.value(node.slice)):
         parts = [node.slice]
     if isinstance(node, ast.Call):
+        if scene.value(node.func) is None and ast.unparse(node.func).endswith(".newaxis"):
+            return  # It is None by design.
         parts = [node.func, *parts] if scene.value(node.func) is None else parts
         parts = [inner for part in parts for inner in getattr(part, "elts", [part])]
         owner = getattr(node.func, "value", None)
@@ -60,12 +62,16 @@ def not_a_value(scene: Scene) -> Iterator[Cause]:
     for part in parts:
         value, code = scene.value(part), quoted(part)
         blamed = not isinstance(node, ast.Call) or _is_blamed(scene, value)
+        made = "" if isinstance(part, ast.Subscript) else scene.made(part)
         if value is None and blamed and not isinstance(part, ast.Constant):
-            yield Cause("None", f"{code} is None.{scene.made(part)}{_why_none(scene, part)}")
+            yield Cause("None", f"{code} is None.{made}{_why_none(scene, part)}")
         if not (is_function(value) or isinstance(value, type)) or not blamed:
             continue
         if isinstance(node, ast.Attribute) and isinstance(value, type):
             continue
+        if isinstance(node, ast.Attribute) and hasattr(getattr(value, "__self__", 0), node.attr):
+            advice = f"{code} is a method, with no `.{node.attr}`. The object before it has one."
+            yield Cause("no such attribute", advice)
         kind = "class" if isinstance(value, type) else "function"
         if isinstance(node, ast.Subscript) and part is node.value and not scene.made(part):
             advice = f"{code} is a {kind}, so it takes round brackets, not square ones."

@@ -43,6 +43,13 @@ def shape_of(value: Any) -> tuple[int, ...] | None:
         return None
 
 
+def shapes_in(value: Any) -> str:
+    """Return the shape of a result, or of each of its members, as text."""
+    shape = shape_of(value)
+    is_ragged = shape is None and isinstance(value, list | tuple)
+    return str([shape_of(member) for member in value[:9]] if is_ragged else shape)
+
+
 def described(value: Any) -> str:
     if value is None or isinstance(value, bool | np.bool_):
         return str(value)
@@ -51,7 +58,7 @@ def described(value: Any) -> str:
     if isinstance(value, int | np.integer):
         return f"the integer {reprlib.repr(int(value))}"
     if isinstance(value, float | np.floating):
-        return f"the float {float(f'{value:.6g}')}"
+        return f"the float {float(f'{value:.8g}')}"
     if isinstance(value, str):
         return f"the text {reprlib.repr(str(value))}"
     if isinstance(value, np.ndarray):

@@ -1,14 +1,12 @@
-"""The small changes to a function that would undo a beginner's slip which raises no error.
-
-Each rule yields a node, what to put in its place, and the words for that. `repairs` tries them.
-"""
+"""Changes to expressions: operators, calls, limits, axes and brackets."""
 
 import ast
-import copy
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
-from .sources import quoted
+from ..sources import quoted
+from .alteration import Alteration, altered, code_of
+from .layout import of_layout
 
 NP = "_numpy"  # The name under which an edited function finds NumPy.
 MIXED_UP = """min:argmin max:argmax argmin:min argmax:max min:max max:min argmin:argmax
@@ -28,29 +26,12 @@ COMPARISONS = {
 }
 
 
-class Alteration(NamedTuple):
-    old: Any
-    new: Any
-    name: str
-    advice: str
-
-
 def changes(function: ast.FunctionDef) -> Iterator[Alteration]:
     """Yield the changes, those first that are most often needed."""
     nodes = [n for top in function.body if not isinstance(top, ast.Assert) for n in ast.walk(top)]
-    for rule in (_of_operators, _of_layout, _of_calls, _of_limits, _of_axes, _of_brackets):
+    for rule in (_of_operators, of_layout, _of_calls, _of_limits, _of_axes, _of_brackets):
         for node in [function, *nodes]:
             yield from rule(node)
-
-
-def _code(text: str, *parts: ast.AST) -> ast.expr:
-    return ast.parse(text.format(*(f"({ast.unparse(p)})" for p in parts)), mode="eval").body
-
-
-def _with(node: Any, **fields: Any) -> Any:
-    changed = copy.copy(node)
-    vars(changed).update(fields)
-    return changed
 
 
 def _of_operators(node: Any) -> Iterator[Alteration]:
@@ -60,99 +41,49 @@ def _of_operators(node: Any) -> Iterator[Alteration]:
     inverse = "CODE inverts each entry by itself. You need the inverse of the matrix."
     match node:
         case ast.BinOp(base, ast.Pow(), ast.UnaryOp(ast.USub(), ast.Constant(1))):
-            yield change(_code(NP + ".linalg.inv({})", base), "entries inverted", inverse)
+            yield change(code_of(NP + ".linalg.inv({})", base), "entries inverted", inverse)
         case ast.BinOp(ast.Constant(1), ast.Div(), base):
-            yield change(_code(NP + ".linalg.inv({})", base), "entries inverted", inverse)
+            yield change(code_of(NP + ".linalg.inv({})", base), "entries inverted", inverse)
         case ast.BinOp(base, ast.Pow(), ast.Name() as power):
             advice = "CODE takes the power of each entry. You need a power of the matrix."
-            new = _code(NP + ".linalg.matrix_power({}, {})", base, power)
+            new = code_of(NP + ".linalg.matrix_power({}, {})", base, power)
             yield change(new, "power of each entry", advice)
         case ast.BinOp(op=ast.BitXor()):
-            new = _code(ast.unparse(node).replace("^", "**"))
+            new = code_of(ast.unparse(node).replace("^", "**"))
             yield change(new, "^ for a power", "In CODE, `^` is not a power. Write `**`.")
         case ast.BinOp(left, ast.Div(), ast.Constant(2)) if ast.unparse(left).endswith("** 1"):
             advice = "In CODE, Python takes the power 1, and then halves. Put `1 / 2` in brackets."
-            yield change(_code(f"{ast.unparse(left)[:-1]}0.5"), "brackets", advice)
+            yield change(code_of(f"{ast.unparse(left)[:-1]}0.5"), "brackets", advice)
         case ast.BinOp(op=ast.FloorDiv()):
-            yield change(_with(node, op=ast.Div()), "integers", "In CODE, `//` drops the fraction.")
+            yield change(
+                altered(node, op=ast.Div()), "integers", "In CODE, `//` drops the fraction."
+            )
         case ast.BinOp(left, ast.Mult()):
             advice = "In CODE, `*` multiplies entry by entry. A matrix product is `@`."
-            yield change(_with(node, op=ast.MatMult()), "* for @", advice)
+            yield change(altered(node, op=ast.MatMult()), "* for @", advice)
             if isinstance(left, ast.BinOp) and isinstance(left.op, ast.Mult):
-                both = _with(node, op=ast.MatMult(), left=_with(left, op=ast.MatMult()))
+                both = altered(node, op=ast.MatMult(), left=altered(left, op=ast.MatMult()))
                 yield change(both, "* for @", advice)
         case ast.BinOp(left, ast.MatMult(), right):
             advice = "In CODE, `@` sums over an axis. Entry by entry, the product is `*`."
-            yield change(_with(node, op=ast.Mult()), "@ for *", advice)
+            yield change(altered(node, op=ast.Mult()), "@ for *", advice)
             advice = "CODE is one number for two vectors. Their matrix is `np.outer`."
-            yield change(_code(NP + ".outer({}, {})", left, right), "inner for outer", advice)
+            yield change(code_of(NP + ".outer({}, {})", left, right), "inner for outer", advice)
             advice = "The order of a matrix product matters: check it in CODE."
-            yield change(_with(node, left=right, right=left), "order of a product", advice)
+            yield change(altered(node, left=right, right=left), "order of a product", advice)
         case ast.BinOp(op=ast.BitAnd() | ast.BitOr() as op):
             other = ast.BitOr() if isinstance(op, ast.BitAnd) else ast.BitAnd()
             yield change(
-                _with(node, op=other), "and for or", "Check CODE: `&` is both, `|` either."
+                altered(node, op=other), "and for or", "Check CODE: `&` is both, `|` either."
             )
         case ast.BoolOp(op):
             word = ast.Or() if isinstance(op, ast.And) else ast.And()
-            yield change(_with(node, op=word), "and for or", "Check CODE: both, or either?")
+            yield change(altered(node, op=word), "and for or", "Check CODE: both, or either?")
         case ast.Tuple([only], ast.Load()):
             yield change(only, "stray comma", "The comma at the end of CODE makes it a tuple.")
         case ast.Attribute(_, name, ast.Load()) if name in REDUCING | {"copy"}:
             advice = "CODE is the method itself. Call it, with round brackets."
-            yield change(_code("{}()", node), "not called", advice)
-
-
-def _of_layout(node: Any) -> Iterator[Alteration]:
-    body = getattr(node, "body", None)
-    for number, line in enumerate(body if isinstance(body, list) else []):
-        before, after = node.body[:number], node.body[number + 1 :]
-        for moved, name, advice in _moves(line, before, after):
-            yield Alteration(node, _with(node, body=moved), name, advice)
-    match node:
-        case ast.Assign([ast.Name() | ast.Subscript() as target], value):
-            advice = f"{quoted(node)} replaces the value each time. To add to it, write `+=`."
-            yield Alteration(node, ast.AugAssign(target, ast.Add(), value), "= for +=", advice)
-            if isinstance(value, ast.Name):
-                advice = f"{quoted(node)} makes no copy: both names mean the same data."
-                yield Alteration(value, _code("{}.copy()", value), "no copy", advice)
-        case ast.Assign([first, second], value):
-            advice = f"{quoted(node)} gives both names one and the same data. Make each its own."
-            pair = ast.Assign([ast.Tuple([first, second], ast.Store())], _code("{0}, {0}", value))
-            yield Alteration(node, pair, "no copy", advice)
-        case ast.Expr(ast.Call(function, arguments) as call):
-            advice = f"{quoted(call)} gives a new value, which is thrown away. Assign it."
-            for source in [getattr(function, "value", None), *arguments[:1]]:
-                if isinstance(source, ast.Name):
-                    new = ast.Assign([ast.Name(source.id, ast.Store())], call)
-                    yield Alteration(node, new, "result thrown away", advice)
-        case ast.Expr(ast.BinOp(ast.Name(name)) | ast.Compare(ast.Name(name)) as value):
-            result = value.comparators[0] if isinstance(value, ast.Compare) else value
-            new = ast.Assign([ast.Name(name, ast.Store())], result)
-            advice = f"The line {quoted(node)} changes nothing. To set `{name}`, write `{name} =`."
-            yield Alteration(node, new, "result thrown away", advice)
-
-
-def _moves(block: Any, before: list, after: list) -> Iterator[tuple[list, str, str]]:
-    """Yield the bodies in which one line has moved into or out of a loop or an `if`."""
-    if not isinstance(block, ast.For | ast.While | ast.If):
-        return
-    inner, title = block.body, quoted(block)
-    if len(inner) > 1 and not block.orelse:
-        advice = f"{quoted(inner[-1])} is indented too far: it belongs after {title}, not in it."
-        yield [*before, _with(block, body=inner[:-1]), inner[-1], *after], "indentation", advice
-    if after and not isinstance(after[0], ast.Return):
-        advice = f"{quoted(after[0])} is not indented enough: it belongs inside {title}."
-        yield [*before, _with(block, body=[*inner, after[0]]), *after[1:]], "indentation", advice
-    if isinstance(block, ast.If):
-        return
-    for line in (line for line in inner[:2] if isinstance(line, ast.Assign) and inner[1:]):
-        rest = _with(block, body=[other for other in inner if other is not line])
-        advice = f"{quoted(line)} starts afresh in every pass of {title}. Move it above the loop."
-        yield [*before, line, rest, *after], "reset in the loop", advice
-    for line in (line for line in before[-2:] if isinstance(line, ast.Assign)):
-        advice = f"{quoted(line)} runs only once. It is needed in every pass of {title}."
-        yield [*before, _with(block, body=[line, *inner]), *after], "not reset", advice
+            yield change(code_of("{}()", node), "not called", advice)
 
 
 def _of_calls(node: Any) -> Iterator[Alteration]:
@@ -163,7 +94,7 @@ def _of_calls(node: Any) -> Iterator[Alteration]:
 
     def given(keyword: str, value: str) -> ast.Call:
         others = [other for other in node.keywords if other.arg != keyword]
-        return _with(node, keywords=[*others, ast.keyword(keyword, _code(value))])
+        return altered(node, keywords=[*others, ast.keyword(keyword, code_of(value))])
 
     if name in REDUCING:
         for axis in ("0", "1", "None"):
@@ -179,7 +110,7 @@ def _of_calls(node: Any) -> Iterator[Alteration]:
         advice = f"{code} makes an array of integers, which drops the fractions that you store."
         yield Alteration(node, given("dtype", "float"), "integers", advice)
     for other in (pair.split(":")[1] for pair in MIXED_UP if pair.startswith(f"{name}:")):
-        new = _with(node.func, attr=other) if field == "attr" else _code(f"{NP}.{other}")
+        new = altered(node.func, attr=other) if field == "attr" else code_of(f"{NP}.{other}")
         advice = f"In {code}, `{name}` is not the function that you need. What does it give?"
         yield Alteration(node.func, new, "wrong function", advice)
     if name in ROUNDING and node.args:
@@ -187,7 +118,7 @@ def _of_calls(node: Any) -> Iterator[Alteration]:
             node, node.args[0], "value altered", f"`{name}` in {code} alters the result."
         )
     if len(node.args) > 1 and name != "range":
-        new = _with(node, args=[node.args[1], node.args[0], *node.args[2:]])
+        new = altered(node, args=[node.args[1], node.args[0], *node.args[2:]])
         yield Alteration(
             node, new, "arguments swapped", f"Check the order of the arguments in {code}."
         )
@@ -197,16 +128,22 @@ def _of_limits(node: Any) -> Iterator[Alteration]:
     if isinstance(node, ast.Compare):
         for other in COMPARISONS.get(type(node.ops[0]), ()):
             advice = f"The comparison {quoted(node)} is not quite the one that you need."
-            yield Alteration(node, _with(node, ops=[other(), *node.ops[1:]]), "comparison", advice)
+            yield Alteration(
+                node, altered(node, ops=[other(), *node.ops[1:]]), "comparison", advice
+            )
     name = ast.unparse(node.func).rpartition(".")[2] if isinstance(node, ast.Call) else ""
     if name in ("range", "arange", "linspace"):
         advice = f"{quoted(node)} is off by one. Write out its first and its last value."
         for limit in node.args[2:3] if name == "linspace" else node.args[:2]:
             for step in ("{} + 1", "{} - 1"):
-                yield Alteration(limit, _code(step, limit), "off by one", advice)
+                yield Alteration(limit, code_of(step, limit), "off by one", advice)
 
 
 def _of_axes(node: Any) -> Iterator[Alteration]:
+    if isinstance(node, ast.Subscript) and not isinstance(node.slice, ast.Slice | ast.Tuple):
+        advice = f"{quoted(node)} picks one entry. A range of entries takes a colon."
+        for piece in (ast.Slice(upper=node.slice), ast.Slice(lower=node.slice)):
+            yield Alteration(node, altered(node, slice=piece), "colon missing", advice)
     sides = [node.left, node.right] if isinstance(node, ast.BinOp) else []
     for side in (side for side in sides if not isinstance(side, ast.Constant | ast.BinOp)):
         advice = (
@@ -214,8 +151,10 @@ def _of_axes(node: Any) -> Iterator[Alteration]:
         )
         if not isinstance(node.op, ast.MatMult):
             step = " It needs one more, at the end: see `np.newaxis`."
-            yield Alteration(side, _code("{}[..., None]", side), "axis missing", advice + step)
-        yield Alteration(side, _code("{}.T", side), "transposed", f"{advice} Its transpose would.")
+            yield Alteration(side, code_of("{}[..., None]", side), "axis missing", advice + step)
+        yield Alteration(
+            side, code_of("{}.T", side), "transposed", f"{advice} Its transpose would."
+        )
 
 
 def _of_brackets(node: Any) -> Iterator[Alteration]:
@@ -226,9 +165,9 @@ def _of_brackets(node: Any) -> Iterator[Alteration]:
     # A larger exponent, or a larger integer under one, could take Python for ever.
     if isinstance(left, ast.BinOp) and not isinstance(node.op, ast.Pow):  # noqa: SIM102
         if not isinstance(left.op, ast.Pow) or isinstance(node.op, ast.Div):
-            new = _with(left, right=_with(node, left=left.right))
+            new = altered(left, right=altered(node, left=left.right))
             yield Alteration(node, new, "brackets", advice.replace("{}", quoted(left)))
     if isinstance(right, ast.BinOp) and not isinstance(node.op, ast.Pow):  # noqa: SIM102
         if not (isinstance(right.op, ast.Pow) and isinstance(right.left, ast.Constant)):
-            new = _with(right, left=_with(node, right=right.left))
+            new = altered(right, left=altered(node, right=right.left))
             yield Alteration(node, new, "brackets", advice.replace("{}", quoted(right)))

@@ -1,0 +1,1 @@
+"""The small changes to a function that would undo a beginner's slip. `repairs` tries them."""
