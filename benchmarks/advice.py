@@ -103,4 +103,4 @@ if __name__ == "__main__":
         failed += failure is not None
         advised += bool(failure and failure.cause and advice)
         print(f"{number}. {sample.change}  ## {sample.cause}\n    {advice or '(No advice.)'}")
-    print(f"\n{advised} of the {failed} slips that fail get advice.")
+    print(f"\n{advised} of the {failed} slips that fail get advice that names a cause.")

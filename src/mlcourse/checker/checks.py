@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from .calling import Namespace
+from .diagnose import known_mistake
 from .evidence import Evidence
 from .helpers import offer_helpers
 from .kinds.base import Rules
@@ -160,7 +161,8 @@ class Checks:
             return explain(evidence, prop, case, self._broken(task, namespace))
         # The student's helper has the docstring and the asserts that a stand-in may lack.
         raised = own.trial(own_case).raised
-        if raised and raised.kind != "Stopped" and not self._broken(task, namespace):
+        tells_more = raised and raised.kind != "Stopped" and not known_mistake(evidence, case)
+        if tells_more and not self._broken(task, namespace):
             evidence, case = own, own_case
         return explain(evidence, prop, case, [])
 

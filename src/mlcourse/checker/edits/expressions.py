@@ -54,6 +54,9 @@ def _of_operators(node: Any) -> Iterator[Alteration]:
         case ast.BinOp(left, ast.Div(), ast.Constant(2)) if ast.unparse(left).endswith("** 1"):
             advice = "In CODE, Python takes the power 1, and then halves. Put `1 / 2` in brackets."
             yield change(code_of(f"{ast.unparse(left)[:-1]}0.5"), "brackets", advice)
+        case ast.BinOp(left, ast.Sub(), right):
+            new = altered(node, left=right, right=left)
+            yield change(new, "wrong sign", "CODE has the wrong sign. Check its order.")
         case ast.BinOp(op=ast.FloorDiv()):
             yield change(
                 altered(node, op=ast.Div()), "integers", "In CODE, `//` drops the fraction."

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..sources import quoted
 from .failed_call import FailedCall
-from .wording import is_number, shape_of
+from .wording import described, is_number, shape_of
 
 JOINING = {"concatenate", "hstack", "vstack", "stack", "column_stack", "concat"}
 MAKING = {"zeros", "ones", "empty"}
@@ -73,8 +73,10 @@ def of_python(call: FailedCall) -> Iterator[tuple[str, str]]:
         found = f"{call.code} compares single numbers, but {scene.fact(arrays[0])}."
         yield "built-in for NumPy's", f"{found} `np.{call.name}imum` does so entry by entry."
     if call.function in (max, min, sorted) and call.says("truth value") and arrays:
-        found = f"{call.code} compares whole rows, as {scene.fact(arrays[0])}."
-        yield "built-in for NumPy's", f"{found} Use NumPy's function, with `axis` if need be."
+        found = f"{call.code} compares single numbers, but each item of {quoted(arrays[0])} is "
+        found += f"{described(values[0][0])}."
+        step = " NumPy's function takes an `axis`." * isinstance(values[0], np.ndarray)
+        yield "array for a number", found + step
     if call.name in EXTREMES and call.says("empty", "zero-size"):
         advice = f"{quoted(call.data)} is empty for this input, so {call.code} finds nothing."
         yield "nothing to choose from", f"{advice} Allow for that case.{scene.made(call.data)}"

@@ -134,7 +134,7 @@ def _can_index(scene: Scene, node: ast.expr) -> bool:
 
 def wrong_arguments(scene: Scene) -> Iterator[Cause]:
     call = scene.node
-    if not isinstance(scene.error, TypeError) or not isinstance(call, ast.Call):
+    if not isinstance(scene.error, TypeError | AttributeError) or not isinstance(call, ast.Call):
         return
     function, code = scene.value(call.func), quoted(call.func)
     usage = usage_of(function, call)
@@ -143,6 +143,7 @@ def wrong_arguments(scene: Scene) -> Iterator[Cause]:
         documented = re.findall(r"\b(\w+)(?==| : )", f"{usage} {function.__doc__}")
         near = [KEYWORDS[keyword]] if KEYWORDS.get(keyword) in documented else []
         near = near or alike(keyword, dict.fromkeys(documented), 0.75)
+        near = near or [name for name in documented if name.endswith(keyword)][:1]
         meant = f" Did you mean {either(near)}?" if near else ""
         yield Cause("unknown keyword", f"{code} has no argument `{keyword}`.{meant}{usage}")
     passed: list[Any] = []
@@ -179,6 +180,7 @@ def usage_of(function: Any, call: ast.Call) -> str:
     except (TypeError, ValueError):
         found = re.search(rf"\b{name}\((.*?)\)", (function.__doc__ or "")[:200])
         parameters = found[1].split(", ") if found and found[1] else []
+    parameters = [] if parameters[:1] == ["*args"] else parameters
     return f" It is called as `{name}({listed(parameters, '{}', 7)})`." if parameters else ""
 
 

@@ -62,7 +62,12 @@ def _of_matrices(call: FailedCall) -> Iterator[tuple[str, str]]:
     if type(scene.error).__name__ == "NotFittedError":
         yield "not fitted", f"{call.code} is asked of an estimator that has not been fitted."
     features = getattr(call.owner, "n_features_in_", None)
-    if features and nodes and np.shape(call.values[0])[-1:] != (features,):
+    if (
+        features
+        and len(nodes) == 1
+        and call.values[0] is not UNKNOWN
+        and np.shape(call.values[0])[-1:] != (features,)
+    ):
         found = f"{call.code} takes a row for each point, with {counted(features, 'column')}"
         yield "wrong shape passed", f"{found}, but {scene.fact(nodes[0])}.{scene.made(nodes[0])}"
     shaped = [node for node in scene.operands() if shape_of(scene.value(node))]

@@ -94,12 +94,16 @@ def _meanings(scene: Scene, node: ast.Name) -> Iterator[str]:
     if called or name in ("pi", "e", "inf", "nan", "newaxis", "float64", "int64"):
         if found := homes(scene, name):
             yield f"Did you mean {found}" + (f", or {either(near)}?" if near and called else "?")
+        if owners := [f"{n}.{name}" for n, m in modules_in(scene).items() if name in public(m)]:
+            yield f"Did you mean {either(owners[:2])}?"
         if methods := [f"{n}.{name}" for n in own if hasattr(scene.variables.get(n), name)]:
             yield f"Did you mean the method {either(methods[:2])}?"
+    if name == "self":
+        yield "It exists only in a method whose `def` starts with it."
     if near:
         yield f"Did you mean {either(near)}?"
     if called:
-        yield "No function has that name, in this notebook or in NumPy."
+        yield "No function of this notebook or its libraries has that name."
     yield f"Nothing sets it before this line. Here you have {listed(own, '`{}`', 12) or 'none'}."
 
 

@@ -66,6 +66,11 @@ def _of_types(scene: Scene, operator: Any, left: ast.expr, right: ast.expr) -> I
         if isinstance(value, tuple) and _is_shape(scene, side):
             advice = f"{found}: a shape holds one length for each axis. Pick one, as in `[0]`."
             yield Cause("shape for a length", advice + scene.made(side))
+        if isinstance(value, tuple) and any(isinstance(item, np.ndarray) for item in value):
+            advice = f"{found}, with an array inside. Pick that out first.{scene.made(side)}"
+            yield Cause("tuple for an array", advice)
+        if isinstance(value, list) and not value and is_number(other):
+            yield Cause("list for a number", f"{found}, not a number.{scene.made(side)}")
         if isinstance(value, list | tuple | range) and not isinstance(other, str | dict):
             step = (
                 "Python does no arithmetic on a whole list. Do you mean one number made from it, "

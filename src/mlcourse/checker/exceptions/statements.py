@@ -1,7 +1,7 @@
 """Loops, conditions, unpacking and asserts that fail, and values that are None or never called."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import Any
 
 import numpy as np
@@ -129,6 +129,13 @@ def _looped_or_unpacked(scene: Scene) -> list[ast.expr]:
 def unfit_for_statement(scene: Scene) -> Iterator[Cause]:
     if "truth value" in scene.message and not isinstance(scene.node, ast.Call):
         yield from _many_truths(scene)
+    if isinstance(scene.error, TypeError) and "unhashable" in scene.message:
+        for node in (node for top in header(scene.statement) for node in ast.walk(top)):
+            keys = node.keys if isinstance(node, ast.Dict) else []
+            for key in filter(None, node.elts if isinstance(node, ast.Set) else keys):
+                if not isinstance(scene.value(key), Hashable):
+                    advice = "Curly brackets make a set or a dict, whose keys are single values, "
+                    yield Cause("unusable key", f"{advice}but {scene.fact(key)}.")
     if scene.node is not None:
         return
     for target, source, loops in _bindings(scene):
@@ -178,8 +185,11 @@ def _many_truths(scene: Scene) -> Iterator[Cause]:
         joins = isinstance(node, ast.BoolOp) and node not in tests
         if joins and (side := next(filter(many, node.values[:-1]), None)):
             word, sign = ("and", "&") if isinstance(node.op, ast.And) else ("or", "|")
-            advice = f"`{word}` needs one True or False, but {scene.fact(side)}. Entry by entry, "
-            yield Cause("and on arrays", f"{advice}it is `{sign}`, with each side in brackets.")
+            advice = f"`{word}` needs one True or False, but {scene.fact(side)}."
+            step = f"it is `{sign}`, with each side in brackets."
+            if np.asarray(scene.value(side)).dtype != bool:
+                yield Cause("and on arrays", advice)
+            yield Cause("and on arrays", f"{advice} Entry by entry, {step}")
         if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not) and many(node.operand):
             advice = f"`not` needs one True or False, but {scene.fact(node.operand)}."
             step = "To flip each entry, use `~`. To see whether it is empty, use `len`."
@@ -198,21 +208,3 @@ def _many_truths(scene: Scene) -> Iterator[Cause]:
             "or all with `.all()` or `.any()`. To treat each by itself, use a mask or `np.where`."
         )
         yield Cause("array as a condition", advice + step)
-
-
-def running_loop(scene: Scene) -> list[tuple[str, str]]:
-    """Return the rows on the `while` loop that was interrupted, if one was running."""
-    is_loop = isinstance(scene.statement, ast.While)
-    loop = scene.statement if is_loop else scene.around(scene.statement, ast.While)
-    if not loop and scene.caller:
-        return running_loop(scene.caller)
-    if not loop:
-        return [("Next", "If it had run for long, look for a loop that does more than it must.")]
-    names = {node.id: node for node in ast.walk(loop.test) if isinstance(node, ast.Name)}
-    own = [node for name, node in names.items() if name in scene.locals]
-    values = "\n".join(f"{node.id}: {described(scene.value(node))}" for node in own)
-    advice = f"The loop {quoted(loop)} on line {loop.lineno} was still running. Does every pass "
-    return [
-        ("Values", values),
-        ("Next", advice + "bring it nearer to its end, also on this input?"),
-    ]
