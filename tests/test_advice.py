@@ -8,7 +8,8 @@ import sys
 
 import nbformat
 import pytest
-from support import RIGHT, ROOT, cell, outcome
+from nbclient import NotebookClient
+from support import ENVIRONMENT, RIGHT, ROOT, cell, outcome
 
 BENCHMARK = runpy.run_path(str(ROOT / "benchmarks/advice.py"))
 RIGHT_ANSWERS = {
@@ -146,3 +147,13 @@ def test_the_one_file_edition_has_the_same_cells(small):
     )
     assert [c.id for c in one.cells] == [c.id for c in usual.cells]
     assert cell(one, "setup").source.endswith(cell(usual, "setup").source)
+
+
+def test_a_blank_notebook_with_a_class_and_variables_runs_to_its_end(tmp_path):
+    folder = shutil.copytree(ROOT / "release/project02", tmp_path / "project02")
+    blank = nbformat.read(folder / "project02.ipynb", 4)
+    NotebookClient(blank, timeout=120).execute(cwd=folder, env=ENVIRONMENT)
+
+    errors = [o for one in blank.cells for o in one.get("outputs", []) if "traceback" in o]
+    assert errors and all("not attempted" in error.traceback[0] for error in errors)
+    assert "0 of " in cell(blank, "show-progress").outputs[0].text

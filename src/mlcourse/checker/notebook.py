@@ -18,7 +18,7 @@ from .interrupts import Interrupted, interrupted
 from .layout import message
 from .progress import Stage, progress_of
 from .report import CheckFailed, NotAttempted
-from .specs import Handout, TaskSpec
+from .specs import Form, Handout, TaskSpec
 from .unanswered import defines
 from .versions import Release, stamp
 
@@ -50,7 +50,10 @@ class Calm:
 
     def _after(self, result: Any) -> None:
         error = result and (result.error_before_exec or result.error_in_exec)
-        in_answer = any(defines(self.cell, name) for name in self.tasks)
+        in_answer = any(
+            defines(self.cell, name) or (task.form is Form.VARIABLE and name in self.cell)
+            for name, task in self.tasks.items()
+        )
         if isinstance(error, Exception) and (self.goes_on or in_answer):
             result.error_before_exec = result.error_in_exec = None
 
@@ -78,12 +81,19 @@ class Calm:
             return CheckFailed(f'Put your answer in quotes: "{letter}".')
         if is_ours:
             return self._waiting_figure(error)
-        if type(error) is NotImplementedError:
-            answered = [name for name in self.tasks if defines(self.cell, name)]
-            for name in [*self._answers_in(error), *answered]:
-                if progress_of(self.tasks[name], self.shell.user_ns).stage is Stage.NOT_STARTED:
-                    return NotAttempted(f"{name} is not attempted yet.")
-        return None
+        return self._stub(error) if type(error) is NotImplementedError else None
+
+    def _stub(self, error: BaseException) -> CheckFailed | None:
+        """Return one line if the error is the `raise` of a stub."""
+        for name in self._answers_in(error):
+            if progress_of(self.tasks[name], self.shell.user_ns).stage is Stage.NOT_STARTED:
+                return NotAttempted(f"{name} is not attempted yet.")
+        steps = own_steps(error, self.shell.user_ns)
+        if len(steps) != 1 or steps[0].tb_next:
+            return None
+        if any(defines(self.cell, name) for name in self.tasks):
+            return CheckFailed("Delete the line `raise NotImplementedError()`, and run this again.")
+        return NotAttempted("This answer is not attempted yet.")
 
     def _waiting_figure(self, error: BaseException) -> CheckFailed | None:
         for name in dict.fromkeys([*self._answers_in(error), *self._answers_used(error)]):

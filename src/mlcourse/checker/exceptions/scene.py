@@ -99,7 +99,7 @@ class Scene:
                 self.value(node.func.value), ModuleType
             )
             return on_module or called_name(node) not in NOT_REPEATABLE
-        return node is not self.node or isinstance(node, ast.Subscript)
+        return node is not self.node or isinstance(node, ast.Subscript | ast.Compare)
 
     def operands(self) -> list[ast.expr]:
         """Return the parts that the failing operation worked on."""
