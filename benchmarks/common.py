@@ -13,7 +13,7 @@ import psutil
 
 from mlcourse.authoring.catalogue import open_catalogue
 from mlcourse.authoring.examples import answered
-from mlcourse.authoring.excerpts import standalone_source
+from mlcourse.authoring.excerpts import whole_source
 from mlcourse.course import Course
 from mlcourse.notebooks import dumps
 
@@ -65,15 +65,12 @@ def clone(course: Path, name: str, setting: str = "") -> Path:
 def answer_sets(root: Path, name: str) -> dict[str, dict]:
     """Return the vectorised reference, the style with the most loops, and the known mistakes."""
     with open_catalogue(Course.find(root), name) as catalogue:
-        tasks, reference = catalogue.tasks, catalogue.reference
+        tasks = catalogue.tasks
+        solutions = {n: whole_source(catalogue.module, [n], tasks.keys() - {n}) for n in tasks}
+        styles = {n: [style.source for style in tasks[n].styles] or [solutions[n]] for n in tasks}
         return {
-            "vectorised": {
-                n: standalone_source(reference[n], n, tasks.keys() - {n}) for n in tasks
-            },
-            "loops": {
-                n: max((s.source for s in task.styles), key=lambda source: source.count("for "))
-                for n, task in tasks.items()
-            },
+            "vectorised": solutions,
+            "loops": {n: max(styles[n], key=lambda source: source.count("for ")) for n in tasks},
             "mistakes": {n: [mistake.source for mistake in t.mistakes] for n, t in tasks.items()},
         }
 
@@ -87,7 +84,7 @@ def make_class(root: Path, name: str, size: int) -> list[bytes]:
         for function, mistakes in sets["mistakes"].items():
             # Without a seed, the score under plain nbgrader would be a matter of luck.
             seeded = [source for source in mistakes if "rng()" not in source]
-            if chance.random() < 0.1:
+            if chance.random() < 0.1 and seeded:
                 answers[function] = chance.choice(seeded)
         notebooks.append(dumps(answered(blank, answers)).encode())
     return notebooks

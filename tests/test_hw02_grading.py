@@ -86,6 +86,7 @@ def test_the_blank_release_scores_0(course):
 @pytest.mark.parametrize("student", ["mistake0", "mistake-1"])
 def test_each_mistake_loses_points(course, student):
     assert max(points(course, student).values()) < 10
+    assert course.rows[student]["status"] == "graded"
 
 
 def test_knowing_only_the_visible_cases_earns_under_half(course):

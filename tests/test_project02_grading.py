@@ -281,7 +281,7 @@ def test_right_answers_earn_90_and_the_written_one_waits_for_a_person(course):
 
 
 def test_the_blank_release_earns_nothing(course):
-    assert course.rows["blank"]["score"] == "0"
+    assert outcome(course.rows["blank"]) == ("graded", "0")
 
 
 def test_each_mistake_costs_one_test_cell_and_the_feedback_names_its_cause(course):

@@ -41,7 +41,9 @@ class Sighting(StrEnum):
 
 class Lookout:
     def __init__(self, own_folders: list[str], history: list[str]) -> None:
-        self._unremarkable = tuple(f"{folder}/" for folder in [*own_folders, *SYSTEM])
+        ours = str(Path(code.__file__).parent)  # Tracebacks look for the lines of our own frames.
+        self._unremarkable = tuple(f"{folder}/" for folder in [*own_folders, ours, *SYSTEM])
+        self._import_path = set(sys.path)  # Any import lists these, readable or not.
         self._can_chmod = _chmod_works()
         self._history = history  # The cells so far.
         self._seen: dict[tuple[Sighting, str], None] = {}
@@ -100,7 +102,8 @@ class Lookout:
 
     def _path(self, path: Any, writing: bool) -> None:
         name = os.fsdecode(path) if isinstance(path, str | bytes | os.PathLike) else ""
-        if name.startswith("/") and not f"{name}/".startswith(self._unremarkable):
+        routine = name in self._import_path or f"{name}/".startswith(self._unremarkable)
+        if name.startswith("/") and not routine:
             self.note(Sighting.WRITE if writing else Sighting.READ, name)
 
     def _changing_mode(self, *arguments: Any) -> None:

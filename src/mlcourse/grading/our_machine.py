@@ -128,7 +128,7 @@ def _spoilt_by(obstacle: Obstacle, source: str, method: Method) -> set[str]:
 def _spread(run: Run, spoilt: frozenset[str]) -> set[str]:
     """Add the names that are made from spoilt ones, directly or not."""
     cells = (slot.cell for slot, _, _ in run if slot.cell.cell_type == "code")
-    made_from = defaultdict(set)
+    made_from: dict[str, set[str]] = defaultdict(set)
     for text in (text for cell in cells for text in code.statements(cell.source)):
         made = code.bound_names(text)
         for name in _mentions(text):
