@@ -24,6 +24,7 @@ benchmark: $(INSTALLED)
 	$(BIN)/python benchmarks/checks.py
 	$(BIN)/python benchmarks/grading.py
 	$(BIN)/python benchmarks/commands.py
+	$(BIN)/python benchmarks/marking.py
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=...")'

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sysconfig
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,20 +28,21 @@ class Cost:
     megabytes: float  # The peak over the command's processes, counting shared pages once.
 
 
-def run(folder: Path, *commands: str, memory: bool = False) -> Cost:
-    """Run the commands side by side, and return what they cost."""
+def run(folder: Path, command: str, memory: bool = False) -> Cost:
+    """Run the command, and return what it cost."""
     start, busy, peak = time.perf_counter(), _busy_seconds(), 0
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    running = [subprocess.Popen(c.split(), cwd=folder, env=ENVIRONMENT, **quiet) for c in commands]
-    while memory and running[0].poll() is None:
+    running = subprocess.Popen(command.split(), cwd=folder, env=ENVIRONMENT, **quiet)
+    while memory and running.poll() is None:
         try:
             family = psutil.Process().children(recursive=True)
             peak = max(peak, sum(process.memory_full_info().pss for process in family))
         except psutil.Error:
             continue
-        time.sleep(2)
-    if {process.wait() for process in running} != {0}:
-        raise RuntimeError(f"{commands} failed in {folder}")
+        with suppress(subprocess.TimeoutExpired):
+            running.wait(2)
+    if running.wait():
+        raise RuntimeError(f"{command} failed in {folder}")
     return Cost(time.perf_counter() - start, _busy_seconds() - busy, peak / 2**20)
 
 
@@ -76,15 +78,13 @@ def answer_sets(root: Path, name: str) -> dict[str, dict]:
 
 
 def make_class(root: Path, name: str, size: int) -> list[bytes]:
-    """Return notebooks, half with loops and half vectorised. One answer in ten has a mistake."""
+    """Return notebooks, half with loops and half vectorised. Every third has a mistake."""
     sets, chance = answer_sets(root, name), random.Random(size)
     blank, notebooks = (root / "release" / name / f"{name}.ipynb").read_bytes(), []
+    # Without a seed, the score under plain nbgrader would be a matter of luck.
+    mistakes = [(n, s) for n, known in sets["mistakes"].items() for s in known if "rng()" not in s]
     for number in range(size):
         answers = dict(sets["loops" if number % 2 else "vectorised"])
-        for function, mistakes in sets["mistakes"].items():
-            # Without a seed, the score under plain nbgrader would be a matter of luck.
-            seeded = [source for source in mistakes if "rng()" not in source]
-            if chance.random() < 0.1 and seeded:
-                answers[function] = chance.choice(seeded)
+        answers.update([chance.choice(mistakes)] if number % 3 == 2 else [])
         notebooks.append(dumps(answered(blank, answers)).encode())
     return notebooks

@@ -15,7 +15,7 @@ from nbgrader.api import Gradebook
 
 from mlcourse.files import write_tree
 
-Runs = dict[str, tuple[Path, list[str]]]  # A copy of the course, and commands to run side by side.
+Runs = dict[str, tuple[Path, str]]  # A copy of the course, and the command to run in it.
 PLAIN = "plain nbgrader"
 
 
@@ -30,13 +30,14 @@ def scores(course: Path, name: str) -> dict[tuple[str, str], float]:
 
 def compare(name: str, size: int, runs: Runs) -> None:
     seconds = {}
-    for label, (where, commands) in runs.items():
-        cost = run(where, *commands)
+    for label, (where, command) in runs.items():
+        cost = run(where, command)
         seconds[label] = cost.seconds
         ratio = seconds[PLAIN] / cost.seconds
         same = scores(where, name) == scores(runs[PLAIN][0], name)
+        verdict = "" if label == PLAIN else "same scores" if same else "SCORES DIFFER"
         timing = f"{cost.seconds:6.1f} s {cost.cpu / size:6.2f} s CPU a student {ratio:5.1f}x"
-        print(f"  {label:32} {timing}  {'same scores' if same else 'SCORES DIFFER'}", flush=True)
+        print(f"  {label:32} {timing}  {verdict}", flush=True)
 
 
 def hw02_class(folder: Path, students: list[str], tags: bool) -> Path:
@@ -56,17 +57,13 @@ def hw02_class(folder: Path, students: list[str], tags: bool) -> Path:
 def hw02_runs(folder: Path, students: list[str]) -> Runs:
     grade, autograde = "mlcourse grade hw02 submitted", "nbgrader autograde hw02"
     course = hw02_class(folder / "tagged", students, tags=True)
-    plain, halves = clone(course, "plain"), clone(course, "halves")
-    for copy in (plain, halves):
-        (copy / "nbgrader_config.py").write_text("c.CourseDirectory.course_id = 'ml4physics'")
-    figures = clone(course, "figures", "c.Grading.run_figures = True")
+    plain = clone(course, "plain")
+    (plain / "nbgrader_config.py").write_text("c.CourseDirectory.course_id = 'ml4physics'")
     return {
-        PLAIN: (plain, [autograde]),
-        "mlcourse grade": (clone(course, "ours"), [grade]),
-        "mlcourse grade, without tags": (hw02_class(folder / "bare", students, False), [grade]),
-        "mlcourse grade, figures run": (figures, [grade]),
-        "nbgrader autograde, our engine": (course, [autograde]),
-        "plain nbgrader, two processes": (halves, [f"{autograde} --student {s}*" for s in "ab"]),
+        PLAIN: (plain, autograde),
+        "mlcourse grade": (clone(course, "ours"), grade),
+        "mlcourse grade, without tags": (hw02_class(folder / "bare", students, False), grade),
+        "nbgrader autograde, our engine": (course, autograde),
     }
 
 
@@ -74,14 +71,13 @@ def ordinary_runs(folder: Path, problems: list, students: list[str]) -> Runs:
     course = ordinary_course(folder / "plain", problems, students)
     ours = Path(shutil.copytree(course, folder / "ours"))
     return {
-        PLAIN: (course, ["nbgrader autograde ps1"]),
-        "mlcourse grade": (ours, ["mlcourse grade ps1 submitted"]),
+        PLAIN: (course, "nbgrader autograde ps1"),
+        "mlcourse grade": (ours, "mlcourse grade ps1 submitted"),
     }
 
 
 def main(size: int, courses: list[str]) -> None:
-    # The first letter splits the class into two halves of the same make-up.
-    students = [f"{'ab'[number // 2 % 2]}{number}" for number in range(size)]
+    students = [f"student{number}" for number in range(size)]
     for course in courses:
         print(f"{course}, {size} students", flush=True)
         with tempfile.TemporaryDirectory() as scratch:

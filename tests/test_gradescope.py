@@ -45,9 +45,9 @@ def test_each_test_cell_is_one_of_gradescopes_tests(small, tmp_path):
 
 def test_our_limits_act_before_the_containers(small, tmp_path):
     root = unpacked(small, tmp_path / "root")
-    outcome = results(root, small.notebook(RIGHT, before="hoard = bytearray(600 * 2**20)"))
+    outcome = results(root, small.notebook(f"{RIGHT} + 0 * len(bytearray(600 * 2**20))"))
 
-    assert [test["score"] for test in outcome["tests"]] == [4, 6] and "too much memory" in outcome[
+    assert [test["score"] for test in outcome["tests"]] == [0, 0] and "too much memory" in outcome[
         "output"
     ]
     assert "c.Grading.total_seconds = 200.0" in (root / "source/nbgrader_config.py").read_text()

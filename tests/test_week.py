@@ -180,7 +180,7 @@ def weighted_mean(x, sigma):
     return np.average(x, weights=sigma**-2.0)"""
     release = read_tree(small.root / "release")
     small.inbox = small.root / "submitted"
-    snoop = f"open({str(small.source)!r})\ndef weighted_mean(x, sigma): return 0"
+    snoop = f"def weighted_mean(x, sigma): return open({str(small.source)!r})"
     small.hand_in({
         "ann/hw03/Renamed.ipynb": small.notebook(RIGHT),
         "ben/hw03/hw03.ipynb": small.notebook(telling, after="print(seen)"),

@@ -3,6 +3,7 @@
 import ast
 import functools
 import re
+import symtable
 import warnings
 from collections.abc import Iterable
 
@@ -138,6 +139,20 @@ def names_bound_by(nodes: Iterable[ast.AST]) -> set[str]:
 def words(source: str) -> frozenset[str]:
     """Return all that could be a name, in code, strings and comments alike."""
     return frozenset(re.findall(r"\w+", source))
+
+
+def globals_read(source: str) -> set[str]:
+    """Return the global names that plain Python code uses; none, if it does not compile."""
+    names: set[str] = set()
+    try:
+        tables = [symtable.symtable(source, "<cell>", "exec")]
+    except (SyntaxError, ValueError, RecursionError):
+        return names
+    while tables:
+        table = tables.pop()
+        names |= {s.get_name() for s in table.get_symbols() if s.is_global() and s.is_referenced()}
+        tables += table.get_children()
+    return names
 
 
 def imported_modules(source: str) -> list[str]:

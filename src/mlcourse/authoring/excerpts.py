@@ -4,7 +4,6 @@ import ast
 import functools
 import inspect
 import re
-import symtable
 import textwrap
 from collections.abc import Callable, Collection
 from pathlib import Path
@@ -65,22 +64,12 @@ def _roots(statement: ast.AST) -> set[str]:
     return roots
 
 
-def _globals_read(source: str) -> set[str]:
-    names: set[str] = set()
-    tables = [symtable.symtable(source, "<excerpt>", "exec")]
-    while tables:
-        table = tables.pop()
-        names |= {s.get_name() for s in table.get_symbols() if s.is_global() and s.is_referenced()}
-        tables += table.get_children()
-    return names
-
-
 def _needed_by(source: str, module: str, given: Collection[str]) -> list[str]:
     """Return the module's statements that the source relies on, in the module's order."""
     needed: set[str] = set()
     pending = [source]
     while pending:
-        names = _globals_read(pending.pop()).difference(given)
+        names = code.globals_read(pending.pop()).difference(given)
         new = {text for bound, text in _definitions(module) if bound & names} - needed
         needed |= new
         pending += new

@@ -39,7 +39,8 @@ def main(folder: Path, way: Way) -> None:
     listener = socket.socket(socket.AF_UNIX)
     listener.bind(str(folder / SOCKET))
     listener.listen(socket.SOMAXCONN)
-    print("listening", flush=True)
+    with suppress(BrokenPipeError):  # The command has ended already, and so shall we.
+        os.write(1, b"listening\n")
     with Path(os.devnull).open("w") as nowhere:
         os.dup2(nowhere.fileno(), 1)
     sandbox.load(way)

@@ -5,6 +5,7 @@ if what happened casts doubt on that choice, and once more without its hidden te
 only safe source of a message for the student.
 """
 
+import gc
 import os
 import sys
 from contextlib import closing, suppress
@@ -24,6 +25,7 @@ from mlcourse.engine.trace import Trace, by_cell
 
 def serve(connection: Connection) -> None:
     Shell.instance().record()
+    gc.set_threshold(100_000)  # The analysis makes many small objects, all of which it keeps.
     with suppress(EOFError, OSError):  # The engine has closed.
         while True:
             job = connection.recv()

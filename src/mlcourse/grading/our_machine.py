@@ -3,7 +3,6 @@
 import ast
 import functools
 import re
-import symtable
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -154,20 +153,7 @@ def _mentions(source: str) -> set[str]:
     strings = " ".join(_strings(source))
     modules = {word for module in code.imported_modules(source) for word in module.split(".")}
     named = re.findall(r"\w+", strings) + FILE_NAME.findall(strings)
-    return {*_globals_read(source), *modules, *named}
-
-
-def _globals_read(source: str) -> set[str]:
-    names: set[str] = set()
-    try:
-        tables = [symtable.symtable(source, "<cell>", "exec")]
-    except (SyntaxError, ValueError):
-        return names
-    while tables:
-        table = tables.pop()
-        names |= {s.get_name() for s in table.get_symbols() if s.is_global() and s.is_referenced()}
-        tables += table.get_children()
-    return names
+    return {*code.globals_read(source), *modules, *named}
 
 
 def _strings(source: str) -> list[str]:
