@@ -4,6 +4,8 @@ import random
 
 import pytest
 from engine_support import POINTS, Cell, check, engine, program, run, scores, text
+from nbformat.v4 import new_code_cell
+from support import RIGHT
 
 GIVEN = {
     "helpers.py": b"""\
@@ -248,3 +250,32 @@ def test_skipping_never_changes_the_score_of_a_random_notebook(skipping, thoroug
             scored += one.credit is not None
         spared += sum(bool(every[n].outputs) and not few[n].outputs for n in every)
     assert scored > 60 and spared > 120  # Or the comparison would prove little.
+
+
+def test_with_our_checker_a_figure_cell_runs_for_the_answers_that_it_bears_on(small):
+    with small.editing() as notebook:
+        marks = {"locked": True, "grade": False, "solution": False, "schema_version": 3}
+        for name, source in [
+            ("data", "one = 1\nnp.savetxt('one.txt', [1])"),
+            ("demo", "weighted_mean(np.ones(2), np.ones(2))"),
+        ]:
+            metadata = {"nbgrader": marks | {"grade_id": name}, "tags": ["figure"]}
+            notebook.cells.insert(4, new_code_cell(source, metadata=metadata))
+    small.run("build")
+    spoilt = RIGHT.replace(
+        "    return",
+        "    if SEEN: return 0\n    if x.tolist() == [1, 1]: SEEN.append(1)\n    return",
+    )
+    answers = {
+        "plain": RIGHT,
+        "reads_its_variable": f"{RIGHT} * one",
+        "reads_its_file": f"{RIGHT} * float(np.loadtxt('one.txt'))",
+        "is_spoilt_by_it": f"SEEN = []\n{spoilt}",
+    }
+    files = {f"{student}.ipynb": small.notebook(answer) for student, answer in answers.items()}
+
+    skipped = {student: row["score"] for student, row in small.grade(files).items()}
+    small.configure("c.Grading.run_figures = True")
+
+    assert skipped == dict.fromkeys(answers, "10") | {"is_spoilt_by_it": "0"}
+    assert skipped == {student: row["score"] for student, row in small.grade().items()}

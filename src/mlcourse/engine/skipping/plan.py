@@ -11,12 +11,12 @@ from mlcourse.engine.job import Failure, Method, Result
 from mlcourse.engine.orders import Rendering, Role, Script, Step
 from mlcourse.engine.skipping.imports import Sources
 from mlcourse.engine.skipping.library_calls import GENERATORS
+from mlcourse.engine.skipping.plain_functions import Key, plain_definitions
 from mlcourse.engine.skipping.statements import StatementReader
 from mlcourse.engine.skipping.things import NOTHING, Figures, Unfathomable
 from mlcourse.engine.skipping.tracker import Footprint, Place
 from mlcourse.engine.trace import Trace
 
-Key = tuple[int, int]  # A step, and a statement in it.
 GETTER = re.compile(r"\.get_\w+\(")  # How Matplotlib is asked about a figure.
 OUTSIDE = -1  # In the place of a statement, for a test that the judge runs.
 
@@ -27,6 +27,7 @@ class Plan:
     drawing: tuple[Rendering, ...]
     imports: frozenset[str]
     doubtful: bool = False  # What was left out could matter in a way that we cannot see.
+    presumed: bool = False  # The student's code was not analysed, as it is plain functions.
 
     @property
     def keys(self) -> set[Key]:
@@ -53,6 +54,27 @@ class Planner:
         return self.everything(Rendering.LAYOUT if looks else Rendering.NOTHING)
 
     def needed(self) -> Plan:
+        return self._presumed() or self.analysed()
+
+    def _presumed(self) -> Plan | None:
+        """For plain functions, return their definitions and what is needed of our own cells."""
+        modules = self._sources.modules
+        if self._script.method is not Method.CHECKER or not self._last:
+            return None
+        own = plain_definitions(self._steps, {name.partition(".")[0] for name in modules})
+        if own is None:
+            return None
+        ours = _instructors(self._steps)
+        base = _needed_of_ours(tuple(ours.values()), tuple(modules.items()), self._script.answers)
+        given = dict(zip(ours, base.chosen, strict=True))
+        chosen = tuple(
+            given.get(number, frozenset()) | {at for at in step.statements if (number, at) in own}
+            for number, step in enumerate(self._steps)
+        )
+        imports = base.imports.union(*map(code.imported_modules, own.values()))
+        return Plan(chosen, (Rendering.NOTHING,) * len(chosen), imports, presumed=True)
+
+    def analysed(self) -> Plan:
         wanted = [
             n for n, step in enumerate(self._steps) if step.shown or step.role is Role.LIVE_TEST
         ]
@@ -79,8 +101,12 @@ class Planner:
             for step, a, b in zip(self._steps, whole, plan.chosen, strict=True)
         ):
             return plan
-        if plan.doubtful and any(_loses_points(step, result) for step, result in pairs):
-            return self._unskipped()
+        if any(_loses_points(step, result) for step, result in pairs):
+            sure = self._choose(plan.keys) if plan.presumed else plan  # Before a point is taken.
+            if sure.doubtful:
+                return self._unskipped()
+            if not sure.keys <= plan.keys:
+                return sure
         # A statement that failed has not replaced a variable, whose earlier value may then count.
         failed = {
             n for n, (s, r) in enumerate(pairs) if r.failure and s.role is not Role.OUTSIDE_TEST
@@ -207,15 +233,24 @@ def _free_failures(step: Step, chosen: set[int]) -> set[int]:
 
 def needed_outside(steps: Sequence[Step], modules: Mapping[str, str]) -> list[frozenset[int]]:
     """Return those statements of the instructor's cells that the judge's own tests need."""
-    ours = {
-        n: replace(s, position=0)
-        for n, s in enumerate(steps)
-        if s.role in (Role.GIVEN, Role.OUTSIDE_TEST)
-    }
+    ours = _instructors(steps)
     chosen = dict(
         zip(ours, _needed_by_tests(tuple(ours.values()), tuple(modules.items())), strict=True)
     )
     return [chosen.get(number, frozenset()) for number in range(len(steps))]
+
+
+def _instructors(steps: Sequence[Step]) -> dict[int, Step]:
+    """Return the instructor's steps by their numbers, in a form that is equal for all students."""
+    roles = (Role.GIVEN, Role.OUTSIDE_TEST)
+    return {n: replace(step, position=0) for n, step in enumerate(steps) if step.role in roles}
+
+
+@functools.lru_cache(maxsize=64)
+def _needed_of_ours(
+    steps: tuple[Step, ...], modules: tuple[tuple[str, str], ...], answers: tuple[str, ...]
+) -> Plan:
+    return Planner(Script(steps, steps, Method.CHECKER, answers), dict(modules), True).analysed()
 
 
 @functools.lru_cache(maxsize=64)
@@ -225,4 +260,6 @@ def _needed_by_tests(
     inside = tuple(
         replace(s, role=Role.LIVE_TEST if s.is_test else s.role, shown=False) for s in steps
     )
-    return Planner(Script(inside, inside, Method.CHECKER, ()), dict(modules), True).needed().chosen
+    return (
+        Planner(Script(inside, inside, Method.CHECKER, ()), dict(modules), True).analysed().chosen
+    )
