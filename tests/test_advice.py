@@ -156,4 +156,4 @@ def test_a_blank_notebook_with_a_class_and_variables_runs_to_its_end(tmp_path):
 
     errors = [o for one in blank.cells for o in one.get("outputs", []) if "traceback" in o]
     assert errors and all("not attempted" in error.traceback[0] for error in errors)
-    assert "0 of " in cell(blank, "show-progress").outputs[0].text
+    assert "0 of " in "".join(output.text for output in cell(blank, "show-progress").outputs)

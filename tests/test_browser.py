@@ -122,26 +122,26 @@ def choose(page, menu, command):
     page.locator(f".lm-Menu [data-command='{command}']").click()
 
 
-def saved_outputs(page, path, until):
-    """Save until that cell has output, and return what each cell shows, by its ID."""
+def saved_outputs(page, path, until, words):
+    """Save until that cell shows the words, and return what each cell shows, by its ID."""
     for _ in range(180):
         page.keyboard.press("Control+s")
         page.wait_for_timeout(500)
-        shown = {
-            grade_id(one): "\n".join(
-                output.get("text", "") + "\n".join(output.get("traceback", []))
-                for output in one.get("outputs", [])
-            )
-            for one in nbformat.read(path, 4).cells
-        }
-        if shown[until]:
-            return shown
-    raise AssertionError(f"{until} never ran")
+        with contextlib.suppress(FileNotFoundError, ValueError):  # Jupyter is still writing it.
+            shown = {grade_id(one): text_of(one) for one in nbformat.read(path, 4).cells}
+            if words in shown[until]:
+                return shown
+    raise AssertionError(f"{until} never showed {words!r}")
+
+
+def text_of(one):
+    outputs = one.get("outputs", [])
+    return "".join(out.get("text", "") + "\n".join(out.get("traceback", [])) for out in outputs)
 
 
 def pictures_of(page, name, path, *grade_ids):
-    cells = [grade_id(one) for one in nbformat.read(path, 4).cells]
     for wanted in grade_ids if os.environ.get("PICTURES") else []:
+        cells = [grade_id(one) for one in nbformat.read(path, 4).cells]
         page.locator(".jp-Notebook .jp-Cell:visible .jp-InputPrompt").last.click(force=True)
         for key in ["ArrowUp"] * len(cells) + ["ArrowDown"] * cells.index(wanted):
             page.keyboard.press(key)
@@ -164,7 +164,7 @@ def test_run_all_reaches_the_end_of_a_blank_and_a_half_done_notebook(hw02, brows
         for name in ("hw02", "half"):
             open_notebook(page, url, f"{name}.ipynb")
             choose(page, "Run", "runmenu:run-all")
-            shown[name] = saved_outputs(page, folder / f"{name}.ipynb", "show-progress")
+            shown[name] = saved_outputs(page, folder / f"{name}.ipynb", "show-progress", " of 10")
             looks = ("sample_disk-inverse", "show-ring", "show-progress")
             pictures_of(page, name, folder / f"{name}.ipynb", *looks)
 
@@ -207,7 +207,7 @@ def test_the_one_file_edition_needs_only_its_set_up_and_an_interrupt_is_brief(
                 break
             page.wait_for_timeout(100)
         choose(page, "Kernel", "kernelmenu:interrupt")
-        shown = saved_outputs(page, path, "count_runs-lengths")
+        shown = saved_outputs(page, path, "count_runs-lengths", "interrupted")
         pictures_of(page, "alone", path, "set-up", "count_runs-lengths")
 
     told = shown["count_runs-lengths"]
