@@ -4,6 +4,7 @@ import ast
 import functools
 import re
 import symtable
+import threading
 import warnings
 from collections.abc import Iterable
 
@@ -16,12 +17,14 @@ _BARE_MAGIC = re.compile(
     r"\s*(cat|cd|conda|cp|env|load_ext|ls|matplotlib|mkdir|mv|pip|pwd|pylab|reset|rm|run|time"
     r"|timeit|who|whos)( +[^ =(\[,].*)?\s*"
 )
+# All threads share the warning filters and, before Python 3.11.8, the state of `ast.parse`.
+_ONE_AT_A_TIME = threading.Lock()
 
 
 @functools.lru_cache(maxsize=1024)
 def _translate(source: str) -> tuple[str, ast.Module | None]:
     """Return the cell as plain Python, and its tree unless it has a syntax error."""
-    with warnings.catch_warnings(action="ignore"):
+    with _ONE_AT_A_TIME, warnings.catch_warnings(action="ignore"):
         try:
             if (bare := _BARE_MAGIC.fullmatch(source)) and "=" not in (bare[2] or "")[:4]:
                 source = "%" + source.strip()

@@ -1,7 +1,6 @@
 """Examine many submissions side by side. Nothing in one of them stops the others."""
 
 import os
-import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
@@ -14,8 +13,6 @@ from mlcourse.grading.self_test import excuse_faulty_tests, faulty_tests
 from mlcourse.notes import Finding, Ungradable, note
 from mlcourse.submissions.receipts import Receipt
 from mlcourse.submissions.store import Store
-
-QUICK_FAULT = 60  # Seconds. A fault of ours within this time may be chance, so we try once more.
 
 
 class Batch:
@@ -46,8 +43,7 @@ class Batch:
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def _examine(self, receipt: Receipt, again: bool = True) -> Examined:
-        start = time.monotonic()
+    def _examine(self, receipt: Receipt) -> Examined:
         try:
             return self.grader.examine(receipt, self.store.files(receipt))
         except Ungradable as error:
@@ -56,8 +52,6 @@ class Batch:
         except UsageError:
             raise
         except Exception as error:
-            if again and time.monotonic() - start < QUICK_FAULT:
-                return self._examine(receipt, again=False)
             cause = str(error) if isinstance(error, EngineFault) else repr(error)
             return self.grader.refuse(
                 receipt, [note(Finding.GRADER_FAULT, cause)], provisional=True
