@@ -23,6 +23,7 @@ class Cell:
     test: bool = False
     tags: tuple = ()
     shown: bool = False
+    locked: bool = False
 
 
 def check(source, hidden=None, **options):
@@ -39,6 +40,8 @@ def program(*cells, name="ps"):
         notebook.cells.append(new_code_cell(HIDDEN.sub("", one.source)))
         metadata = notebook.cells[-1].metadata
         metadata.tags = list(one.tags)
+        if one.locked:
+            metadata.nbgrader = {"grade": False, "solution": False, "locked": True}
         if one.test:
             full[f"t{number}"] = one.source
             metadata.nbgrader = {"grade": True, "grade_id": f"t{number}", "points": POINTS}

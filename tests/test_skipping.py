@@ -1,11 +1,14 @@
 """Work that no test needs is skipped, and skipping never changes a score."""
 
 import random
+from dataclasses import replace
 
 import pytest
 from engine_support import POINTS, Cell, check, engine, program, run, scores, text
 from nbformat.v4 import new_code_cell
 from support import RIGHT
+
+from mlcourse.engine.job import Method
 
 GIVEN = {
     "helpers.py": b"""\
@@ -212,6 +215,9 @@ STATEMENTS = """\
 | random.shuffle({e}) | np.negative({v}, out={v}) | def f(x): x *= 2; return x | def g(x): return {v}
 | def f(x): global n; n += 1; return {e} | def g(x, y={e}): y += x; return y | f = functools.cache(f)
 | open('log', 'a').write('x') | try: {v} = {e}¶except Exception: n += 1"""
+WITH_STATE = """\
+def f(x): global n; n += 1; return x | def g(x, y=[]): y += x; return y | def f(x): return g(x)
+| def g(x): np.set_printoptions(precision=3) | def f(x): f.x = [getattr(f, 'x', 0)]; return f.x"""
 # A number that changes with the value, without the addresses that some objects print.
 FINGERPRINT = """\
 import re
@@ -219,37 +225,57 @@ shown = re.sub('0x[0-9a-f]+', '', repr({}))
 sum(place * ord(letter) for place, letter in enumerate(shown)) % 9973 / 9973"""
 
 
-def random_notebook(seed):
-    chance = random.Random(seed)
+def fill(chance, templates):
+    template = chance.choice(templates.split("|")).strip().replace("¶", "\n")
+    parts = template.replace("{v}", "\0").replace("{e}", "\1").format()
+    return "".join(
+        chance.choice(NAMES) if part == "\0" else fill(chance, VALUES) if part == "\1" else part
+        for part in parts
+    )
 
-    def fill(templates):
-        template = chance.choice(templates.split("|")).strip().replace("¶", "\n")
-        parts = template.replace("{v}", "\0").replace("{e}", "\1").format()
-        return "".join(
-            chance.choice(NAMES) if part == "\0" else fill(VALUES) if part == "\1" else part
-            for part in parts
-        )
 
+def something(chance):
+    return chance.choice([fill(chance, VALUES), chance.choice(NAMES), "os.path.getsize('log')"])
+
+
+def ordinary_notebook(chance):
     cells = [PRELUDE]
     for _ in range(3):
         for _ in range(chance.randint(3, 9)):
-            cells.append("\n".join(fill(STATEMENTS) for _ in range(chance.choice([1, 1, 1, 2]))))
-        looks_at = chance.choice([fill(VALUES), chance.choice(NAMES), "os.path.getsize('log')"])
-        cells.append(check(FINGERPRINT.format(looks_at)))
+            lines = [fill(chance, STATEMENTS) for _ in range(chance.choice([1, 1, 1, 2]))]
+            cells.append("\n".join(lines))
+        cells.append(check(FINGERPRINT.format(something(chance))))
     return program(*cells)
 
 
-def test_skipping_never_changes_the_score_of_a_random_notebook(skipping, thorough):
+def notebook_for_our_checker(chance):
+    """The instructor's demonstrations call the student's functions, and show what they return."""
+    looks_at = chance.choice([something(chance), "n", "f([n])", "g([2])", "np.get_printoptions()"])
+    *steps, score = FINGERPRINT.format(looks_at).splitlines()
+    cells = [PRELUDE, "\n    ".join(["def answer():", *steps, f"return {score}"])]
+    for _ in range(chance.randint(2, 6)):
+        cells.append(fill(chance, chance.choice([STATEMENTS, WITH_STATE])))
+        demonstration = "print(f([1])) | print(g([1])) | print(answer()) | print({e})"
+        cells.append(Cell(fill(chance, chance.choice([demonstration, STATEMENTS])), locked=True))
+    return replace(program(*cells, check("answer()")), method=Method.CHECKER, answers=("answer",))
+
+
+@pytest.mark.parametrize(
+    ("make", "least_scored"), [(ordinary_notebook, 60), (notebook_for_our_checker, 30)]
+)
+def test_skipping_never_changes_the_score_of_a_random_notebook(
+    skipping, thorough, make, least_scored
+):
     spared = scored = 0
     for seed in range(60):
-        notebook = random_notebook(seed)
+        notebook = make(random.Random(seed))
         [few], [every] = (started.run([notebook], {}) for started in (skipping, thorough))
         for position in (int(name[1:]) for name in notebook.full):
             one, other = few[position], every[position]
             assert (one.failure, one.credit) == (other.failure, other.credit), seed
             scored += one.credit is not None
         spared += sum(bool(every[n].outputs) and not few[n].outputs for n in every)
-    assert scored > 60 and spared > 120  # Or the comparison would prove little.
+    assert scored > least_scored and spared > 2 * least_scored  # Or this would prove little.
 
 
 def test_with_our_checker_a_figure_cell_runs_for_the_answers_that_it_bears_on(small):

@@ -31,7 +31,7 @@ class Importer:
         read_block: Callable[[list[ast.stmt], Scope], None],
     ) -> None:
         self._tracker, self._sources, self._read_block = tracker, sources, read_block
-        self._loaded = {"__main__": tracker.notebook}
+        self.loaded = {"__main__": tracker.notebook}
 
     def module(self, name: str) -> Value:
         tracker, top = self._tracker, name.partition(".")[0]
@@ -68,7 +68,7 @@ class Importer:
     def absolute(self, node: ast.ImportFrom, scope: Scope) -> str:
         if not node.level:
             return node.module or ""
-        own = next(name for name, module in self._loaded.items() if module.scope is scope.module)
+        own = next(name for name, module in self.loaded.items() if module.scope is scope.module)
         is_package = any(name.startswith(f"{own}.") for name in self._sources.modules)
         steps = own.split(".")[: own.count(".") + 1 + is_package - node.level]
         if not steps:
@@ -99,10 +99,10 @@ class Importer:
         tracker = self._tracker
         package, _, last = name.rpartition(".")
         parent = self._local(package) if package else None
-        if name in self._loaded:
+        if name in self.loaded:
             tracker.load(tracker.hidden, f"import {name}")
-            return self._loaded[name]
-        module = self._loaded[name] = Module()
+            return self.loaded[name]
+        module = self.loaded[name] = Module()
         if (tree := code.parse(self._sources.modules.get(name, ""))) is None:
             raise Unfathomable
         tracker.update(tracker.hidden, f"import {name}")

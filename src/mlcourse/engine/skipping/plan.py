@@ -10,15 +10,13 @@ from mlcourse import code
 from mlcourse.engine.job import Failure, Method, Result
 from mlcourse.engine.orders import Rendering, Role, Script, Step
 from mlcourse.engine.skipping.imports import Sources
-from mlcourse.engine.skipping.library_calls import GENERATORS
-from mlcourse.engine.skipping.plain_functions import Key, plain_definitions
-from mlcourse.engine.skipping.statements import StatementReader
-from mlcourse.engine.skipping.things import NOTHING, Figures, Unfathomable
-from mlcourse.engine.skipping.tracker import Footprint, Place
+from mlcourse.engine.skipping.reading import OUTSIDE, Key, Reading
+from mlcourse.engine.skipping.sketches import Sketch, sketch_of
+from mlcourse.engine.skipping.things import Figures, Unfathomable
+from mlcourse.engine.skipping.tracker import Place
 from mlcourse.engine.trace import Trace
 
 GETTER = re.compile(r"\.get_\w+\(")  # How Matplotlib is asked about a figure.
-OUTSIDE = -1  # In the place of a statement, for a test that the judge runs.
 
 
 @dataclass(frozen=True)
@@ -27,7 +25,6 @@ class Plan:
     drawing: tuple[Rendering, ...]
     imports: frozenset[str]
     doubtful: bool = False  # What was left out could matter in a way that we cannot see.
-    presumed: bool = False  # The student's code was not analysed, as it is plain functions.
 
     @property
     def keys(self) -> set[Key]:
@@ -54,27 +51,6 @@ class Planner:
         return self.everything(Rendering.LAYOUT if looks else Rendering.NOTHING)
 
     def needed(self) -> Plan:
-        return self._presumed() or self.analysed()
-
-    def _presumed(self) -> Plan | None:
-        """For plain functions, return their definitions and what is needed of our own cells."""
-        modules = self._sources.modules
-        if self._script.method is not Method.CHECKER or not self._last:
-            return None
-        own = plain_definitions(self._steps, {name.partition(".")[0] for name in modules})
-        if own is None:
-            return None
-        ours = _instructors(self._steps)
-        base = _needed_of_ours(tuple(ours.values()), tuple(modules.items()), self._script.answers)
-        given = dict(zip(ours, base.chosen, strict=True))
-        chosen = tuple(
-            given.get(number, frozenset()) | {at for at in step.statements if (number, at) in own}
-            for number, step in enumerate(self._steps)
-        )
-        imports = base.imports.union(*map(code.imported_modules, own.values()))
-        return Plan(chosen, (Rendering.NOTHING,) * len(chosen), imports, presumed=True)
-
-    def analysed(self) -> Plan:
         wanted = [
             n for n, step in enumerate(self._steps) if step.shown or step.role is Role.LIVE_TEST
         ]
@@ -101,12 +77,8 @@ class Planner:
             for step, a, b in zip(self._steps, whole, plan.chosen, strict=True)
         ):
             return plan
-        if any(_loses_points(step, result) for step, result in pairs):
-            sure = self._choose(plan.keys) if plan.presumed else plan  # Before a point is taken.
-            if sure.doubtful:
-                return self._unskipped()
-            if not sure.keys <= plan.keys:
-                return sure
+        if plan.doubtful and any(_loses_points(step, result) for step, result in pairs):
+            return self._unskipped()
         # A statement that failed has not replaced a variable, whose earlier value may then count.
         failed = {
             n for n, (s, r) in enumerate(pairs) if r.failure and s.role is not Role.OUTSIDE_TEST
@@ -120,23 +92,37 @@ class Planner:
     def _choose(self, wanted: set[Key]) -> Plan:
         """Return the plan that runs the wanted statements, and all that they or a test can need."""
         try:
-            if self._script.method is Method.CHECKER:  # Any definition of a name may get its turn.
-                return self._trace_back(wanted, lambda key: False)
+            if self._script.method is Method.CHECKER:
+                return self._with_sketches(wanted) or self._trace_back(wanted, self.read())
             # Only a statement that is run can be seen to fail, so no other is relied on to succeed.
-            hopeful = self._trace_back(wanted, lambda key: True).keys
-            return self._trace_back(hopeful, hopeful.__contains__)
+            hopeful = self._trace_back(wanted, self.read(lambda key: True)).keys
+            return self._trace_back(hopeful, self.read(hopeful.__contains__))
         except (Unfathomable, RecursionError):
             return self._unskipped()
 
-    def _trace_back(self, wanted: set[Key], relied_on: Callable[[Key], bool]) -> Plan:
-        reader = StatementReader(self._sources, self._script.answers)
-        footprints = self._footprints(reader, relied_on)
-        live: set[Place] = set() if self._last else {reader.tracker.files}
+    def read(self, relied_on: Callable[[Key], bool] = lambda key: False) -> Reading:
+        """With our checker nothing is relied on, as any definition of a name may get its turn."""
+        return Reading(self._script, self._sources, relied_on, self._failed, {})
+
+    def _with_sketches(self, wanted: set[Key]) -> Plan | None:
+        """Return the plan, if sketches of the instructor's demonstrations are enough to find it."""
+        ours = _instructors(self._steps)
+        known = _sketches(tuple(ours.values()), tuple(self._sources.modules.items()))
+        numbers = list(ours)
+        sketches = {(numbers[number], at): sketch for (number, at), sketch in known.items()}
+        if not sketches:
+            return None
+        reading = Reading(self._script, self._sources, lambda key: False, self._failed, sketches)
+        plan = self._trace_back(wanted, reading)
+        return None if reading.uses_a_sketch or plan.keys & sketches.keys() else plan
+
+    def _trace_back(self, wanted: set[Key], reading: Reading) -> Plan:
+        live: set[Place] = set() if self._last else {reading.tracker.files}
         chosen: list[set[int]] = [set() for _ in self._steps]
         imports: set[str] = set()
         inspected: set[int] = set()  # Steps whose figures a later one looks at.
         doubtful = False
-        for (number, at), footprint in reversed(footprints):
+        for (number, at), footprint in reversed(reading.footprints):
             step = self._steps[number]
             # If a statement fails, the rest of its cell does not run. So it must have its chance.
             guards = at not in step.optional and any(later > at for later in chosen[number])
@@ -161,60 +147,6 @@ class Planner:
             Rendering.LAYOUT if n in inspected else Rendering.NOTHING for n in range(len(chosen))
         ]
         return Plan(tuple(map(frozenset, chosen)), tuple(drawing), frozenset(imports), doubtful)
-
-    def _footprints(
-        self, reader: StatementReader, relied_on: Callable[[Key], bool]
-    ) -> list[tuple[Key, Footprint]]:
-        tracker, found = reader.tracker, []
-        answers = self._script.answers
-
-        def read_step(number: int, step: Step) -> None:
-            tracker.hinted = step.hinted
-            if not tracker.figures_last:
-                tracker.figures = Figures(step=number)
-            body = tree.body if (tree := code.parse_as_run(step.source)) else []
-            for at, node in enumerate(body):
-                if at in step.statements:
-                    sure = (
-                        relied_on((number, at))
-                        and at not in step.optional
-                        and number not in self._failed
-                    )
-                    action = functools.partial(reader.read_top_level, node, node is body[-1])
-                    found.append(((number, at), reader.footprint_of(action, sure)))
-
-        def look_up(names: Collection[str]) -> None:
-            for generator in GENERATORS.values():  # They are seeded before each such test.
-                tracker.bind(tracker.hidden, generator, NOTHING)
-            for name in names:
-                reader.calls.exercise(name, reader.load(name, tracker.notebook.scope))
-
-        outside = [n for n, step in enumerate(self._steps) if step.role is Role.OUTSIDE_TEST]
-        before: Collection[str] = ()  # What the test above looked at.
-        for number, step in enumerate(self._steps):
-            if number in outside:
-                named = code.words(step.source).intersection(answers) or set(answers)
-                if number - 1 in outside and named == before:
-                    continue
-                before = named
-                found.append(
-                    (
-                        (number, OUTSIDE),
-                        reader.footprint_of(functools.partial(look_up, named), False),
-                    )
-                )
-            else:
-                read_step(number, step)
-        if outside:  # Failed statements are tried again at the end, and so are failed tests.
-            for number in sorted(self._failed.difference(outside)):
-                read_step(number, self._steps[number])
-            found.append(
-                (
-                    (outside[-1], OUTSIDE),
-                    reader.footprint_of(functools.partial(look_up, answers), False),
-                )
-            )
-        return found
 
 
 def _loses_points(step: Step, result: Result) -> bool:
@@ -247,10 +179,18 @@ def _instructors(steps: Sequence[Step]) -> dict[int, Step]:
 
 
 @functools.lru_cache(maxsize=64)
-def _needed_of_ours(
-    steps: tuple[Step, ...], modules: tuple[tuple[str, str], ...], answers: tuple[str, ...]
-) -> Plan:
-    return Planner(Script(steps, steps, Method.CHECKER, answers), dict(modules), True).analysed()
+def _sketches(steps: tuple[Step, ...], modules: tuple[tuple[str, str], ...]) -> dict[Key, Sketch]:
+    """Return a sketch of each of the instructor's statements but for imports and definitions."""
+    reading = Planner(Script(steps, steps, Method.CHECKER, ()), dict(modules), True).read()
+    sketches, earlier = {}, set[Place]()
+    for (number, at), footprint in reading.footprints:
+        step, tree = steps[number], code.parse_as_run(steps[number].source)
+        if at != OUTSIDE and tree and not step.shown:
+            declares = isinstance(tree.body[at], code.Definition | ast.Import | ast.ImportFrom)
+            if not declares and (sketch := sketch_of(footprint, reading.tracker, earlier)):
+                sketches[number, at] = sketch
+        earlier |= footprint.writes
+    return sketches
 
 
 @functools.lru_cache(maxsize=64)
@@ -260,6 +200,4 @@ def _needed_by_tests(
     inside = tuple(
         replace(s, role=Role.LIVE_TEST if s.is_test else s.role, shown=False) for s in steps
     )
-    return (
-        Planner(Script(inside, inside, Method.CHECKER, ()), dict(modules), True).analysed().chosen
-    )
+    return Planner(Script(inside, inside, Method.CHECKER, ()), dict(modules), True).needed().chosen

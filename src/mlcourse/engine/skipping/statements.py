@@ -33,7 +33,7 @@ class StatementReader(AccessReader):
     def __init__(self, sources: Sources, answers: tuple[str, ...]) -> None:
         # Our checker passes its own data to the answers, so they seldom share any with a cell.
         super().__init__(Tracker(coarse=sources.checked), answers)
-        self._importer = Importer(self.tracker, sources, self.read_block)
+        self.importer = Importer(self.tracker, sources, self.read_block)
 
     def footprint_of(self, action: Callable[[], object], certain: bool) -> Footprint:
         """Return what the action does. Unless it is `certain` to succeed, it replaces nothing."""
@@ -244,17 +244,17 @@ class StatementReader(AccessReader):
 
     def _Import(self, node: ast.Import) -> None:
         for alias in node.names:
-            whole, top = self._importer.module(alias.name), alias.name.partition(".")[0]
-            self.bind(alias.asname or top, whole if alias.asname else self._importer.module(top))
+            whole, top = self.importer.module(alias.name), alias.name.partition(".")[0]
+            self.bind(alias.asname or top, whole if alias.asname else self.importer.module(top))
 
     def _ImportFrom(self, node: ast.ImportFrom) -> None:
-        name = self._importer.absolute(node, self.scope)
-        module = self._importer.module(name)
+        name = self.importer.absolute(node, self.scope)
+        module = self.importer.module(name)
         for alias in node.names:
             if alias.name == "*":
-                self._importer.open_up(module, self.scope)
+                self.importer.open_up(module, self.scope)
             else:
-                self._importer.submodule(name, alias.name)
+                self.importer.submodule(name, alias.name)
                 [source] = module
                 if isinstance(source, Library):
                     value: Value = frozenset([Library(f"{source.path}.{alias.name}")])
