@@ -41,6 +41,8 @@ class AccessReader(ExpressionReader):
                 raise Unfathomable
             return frozenset([self.tracker.notebook])
         from_library = any(isinstance(item, Library) for item in value)  # As `np.r_[...]`.
+        if from_library and any(i.path.endswith("rcParams") for i in value if type(i) is Library):
+            self.tracker.read([self.tracker.style])
         if from_library or isinstance(node.slice, ast.Slice):
             return items(value) | {self.tracker.new(node, items(value), container=not from_library)}
         return items(value)
@@ -131,4 +133,5 @@ class AccessReader(ExpressionReader):
                 arguments.named[keyword.arg] = self.read(keyword.value)
             else:
                 arguments.loose |= items(self.read(keyword.value))
+                arguments.any_keyword = True
         return arguments

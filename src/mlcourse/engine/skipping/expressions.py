@@ -26,7 +26,7 @@ from mlcourse.engine.skipping.things import (
 from mlcourse.engine.skipping.tracker import Tracker
 
 PAST_OUTPUT = re.compile(r"_{1,3}|_\d+|Out|_oh")
-NAMING = re.compile(r"[\w.]{1,80}|.*@.*", re.DOTALL)
+NAMING = re.compile(r"[\w.]{1,80}")
 OF_IPYTHON = {
     "__builtins__": "builtins",
     "display": "IPython.display.display",
@@ -88,12 +88,15 @@ class ExpressionReader(ABC):
     def _Constant(self, node: ast.Constant) -> Value:
         if node.value is None or (isinstance(node.value, str) and NAMING.fullmatch(node.value)):
             return frozenset([Word(str(node.value))])
-        return SOME_STRING if isinstance(node.value, str) else NOTHING
+        if not isinstance(node.value, str):
+            return NOTHING
+        if "@" in node.value:
+            self.calls.library.named_in_queries.update(re.findall(r"@(\w+)", node.value))
+        return SOME_STRING
 
     def _JoinedStr(self, node: ast.JoinedStr) -> Value:
         self._any_node(node)
-        literal = "".join(str(part.value) for part in node.values if isinstance(part, ast.Constant))
-        return SOME_STRING | {Word("@")} if "@" in literal else SOME_STRING
+        return SOME_STRING
 
     def _List(self, node: ast.List | ast.Tuple | ast.Set) -> Value:
         held = NOTHING.union(*map(self.read, node.elts))

@@ -1,17 +1,17 @@
-"""What the well-known libraries do besides returning a result. Any other may do much more."""
+"""Tables of what the well-known libraries do besides returning a result.
 
-import functools
-import random
+A library that is not listed may do much more. `call_traits` looks a call up in these tables.
+"""
+
 import re
 from enum import Flag, auto
-
-import numpy as np
 
 
 class Trait(Flag):
     NONE = 0
     DRAWS = auto()  # From NumPy's global generator,
     DRAWS_PYTHON = auto()  # or from that of the module `random`.
+    MAY_DRAW = auto()  # It draws if it works with an estimator that was given no seed.
     SEEDS = auto()
     READS = auto()  # Files.
     WRITES = auto()
@@ -21,17 +21,21 @@ class Trait(Flag):
     ALTERS = auto()  # Its arguments.
     CHANGES = auto()  # The object whose method it is,
     CHANGES_ALL = auto()  # or anything within that object.
+    FITS = auto()  # Its object reads the arguments from now on, and never changes them.
     LAZY = auto()  # The result changes whenever it is used.
     COPIES = auto()  # The result is new, and holds the items of the arguments,
-    COMPUTES = auto()  # or is a new array or number.
+    COMPUTES = auto()  # or is a new array, table or number.
+    FRESH = auto()  # The result shares nothing at all with the arguments.
+    UNSEEDED = auto()  # The result is an estimator that draws from NumPy's global generator.
     PASSES = auto()  # The result behaves as the function that it was given.
     INERT = auto()  # It calls nothing that it is given.
     UNKNOWN = auto()
     ANYTHING = auto()  # It can reach the notebook's variables by name, or run at any time.
 
 
-OF_RESULT = Trait.COPIES | Trait.COMPUTES | Trait.PASSES | Trait.INERT
-SHARED = ~(OF_RESULT | Trait.ALTERS | Trait.CHANGES | Trait.CHANGES_ALL | Trait.LAZY)  # State.
+WITHOUT_EFFECT = Trait.COPIES | Trait.COMPUTES | Trait.FRESH | Trait.PASSES | Trait.INERT
+ON_OWN_OBJECTS = Trait.ALTERS | Trait.CHANGES | Trait.CHANGES_ALL | Trait.FITS | Trait.LAZY
+ON_SHARED_STATE = ~(WITHOUT_EFFECT | ON_OWN_OBJECTS | Trait.UNSEEDED)
 
 
 def _table(**groups: str) -> dict[str, Trait]:
@@ -54,7 +58,19 @@ PATHS = _table(
         threadpoolctl platform numba.prange missing
     """,
     COMPUTES="math",
-    DRAWS="numpy.random sklearn seaborn",
+    DRAWS="""
+        numpy.random seaborn sklearn sklearn.datasets sklearn.metrics.silhouette_score
+        sklearn.neighbors.NeighborhoodComponentsAnalysis sklearn.preprocessing.KBinsDiscretizer
+        sklearn.preprocessing.QuantileTransformer sklearn.preprocessing.quantile_transform
+        sklearn.preprocessing.TargetEncoder
+    """,
+    # The parts of scikit-learn that take no `random_state`.
+    MAY_DRAW="""
+        sklearn.metrics sklearn.neighbors sklearn.preprocessing sklearn.naive_bayes sklearn.pipeline
+        sklearn.compose sklearn.feature_extraction.text sklearn.linear_model.LinearRegression
+        sklearn.model_selection.GridSearchCV sklearn.model_selection.cross_val_score
+        sklearn.model_selection.cross_val_predict sklearn.model_selection.cross_validate
+    """,
     DRAWS_PYTHON="random sympy.ntheory sympy.randprime",
     READS="""
         os.path os.listdir os.getcwd os.stat glob scipy.io sklearn.datasets IPython.display.Image
@@ -63,14 +79,15 @@ PATHS = _table(
     WRITES="""
         shutil tempfile zipfile tarfile gzip os.mkdir os.makedirs os.remove os.rename os.system
     """,
-    PLOTS="matplotlib mpl_toolkits seaborn pandas.plotting sympy.plotting sympy.plot",
+    PLOTS="matplotlib mpl_toolkits seaborn",
     LAZY="""
-        itertools csv io tqdm tempfile zipfile tarfile gzip glob os.walk os.scandir
+        itertools csv io tqdm heapq.merge
+        tempfile zipfile tarfile gzip glob os.walk os.scandir
         collections.defaultdict functools.lru_cache functools.cache builtins.open builtins.iter
         builtins.map builtins.filter builtins.zip builtins.enumerate builtins.reversed
         numpy.random.default_rng numpy.random.RandomState numpy.random.Generator random.Random
         numpy.random.SeedSequence numpy.random.PCG64 numpy.random.MT19937 scipy.stats.qmc
-        unittest.mock.Mock unittest.mock.MagicMock
+        unittest.mock.Mock unittest.mock.MagicMock sympy.primerange
     """,
     PASSES="""
         numpy.vectorize numba.jit numba.njit numba.vectorize contextlib.contextmanager
@@ -94,7 +111,7 @@ PATHS = _table(
 # By the last name alone, for functions and methods alike.
 NAMES = _table(
     DRAWS="""
-        rvs sample resample fit fit_transform fit_predict partial_fit split rand random random_array
+        rvs sample resample fit rand random random_array
         differential_evolution basinhopping dual_annealing bootstrap permutation_test kmeans kmeans2
         monte_carlo_test goodness_of_fit seed eigs eigsh svds
     """,
@@ -107,7 +124,7 @@ NAMES = _table(
         to_excel to_hdf to_json to_pickle to_parquet to_feather to_html to_latex to_sql open memmap
         ExcelWriter HDFStore mmwrite write
     """,
-    PLOTS="plot hist boxplot scatter imshow bar contour contourf plot_surface",
+    PLOTS="dendrogram plot hist boxplot scatter imshow bar contour contourf plot_surface",
     SETS="""
         seterr seterrcall set_printoptions setbufsize set_option reset_option set_config
         setrecursionlimit set_int_max_str_digits setcontext init_printing set_bit_generator
@@ -118,6 +135,8 @@ NAMES = _table(
         delitem iadd isub imul itruediv iconcat readinto update_wrapper next
     """,
     LAZY="finditer glob rglob open iterrows itertuples iterdir nditer ndindex ndenumerate memmap",
+    FRESH="read_csv read_table read_fwf loadtxt genfromtxt read_excel read_hdf read_json",
+    COMPUTES="read_csv read_table read_fwf",
     ANYTHING="start",
 )
 STYLING = set(
@@ -128,12 +147,15 @@ STYLING = set(
 )
 KEEPS_FIGURES = {"use", "ioff", "interactive", "switch_backend", "set_matplotlib_close"}
 ALTERING_KEYWORDS = ("out", "inplace", "overwrite", "file", "buf", "output")
+# How many arguments of NumPy's function come before `out`. A ufunc says so itself.
+BEFORE_OUT = {"clip": 3, "dot": 2, "round": 2, "around": 2, "take": 3, "cumsum": 3, "cumprod": 3}
 BUILTINS = _table(
     COPIES="list tuple set frozenset sorted",
     COMPUTES="""
         len range int float complex bool str repr format abs round pow divmod hash id any all print
         isinstance issubclass callable hasattr ord chr bin hex input
     """,
+    FRESH="len range int float complex bool str repr format any all isinstance",
 )
 CALLING_BUILTINS = {"map", "filter", "sorted", "min", "max", "iter"}
 # NumPy's functions return new arrays, except for those whose paths match this.
@@ -149,89 +171,29 @@ METHODS = _table(
         difference_update intersection_update symmetric_difference_update move_to_end write close
         read readline readlines seek
     """,
+    FITS="fit fit_transform fit_predict partial_fit",
+    LAZY="elements",
+    PLOTS="barh line area pie box kde density hexbin",  # Of `DataFrame.plot`.
     COMPUTES="""
         copy astype flatten sum mean std var min max argmin argmax argsort cumsum cumprod prod dot
         round clip any all nonzero trace ptp median quantile count index join format lower upper
         strip lstrip rstrip startswith endswith find encode decode title pdf cdf ppf sf logpdf pmf
         predict predict_proba score score_samples describe corr cov nunique value_counts abs rvs
+        decision_function predict_log_proba logpmf logcdf logsf isf searchsorted argpartition
+        sort_values sort_index reset_index set_index reindex dropna fillna ffill bfill drop rename
+        drop_duplicates duplicated merge assign pivot pivot_table melt explode where mask query
+        nlargest nsmallest idxmin idxmax rank mode sem skew kurt cummin cummax pct_change between
+        notna notnull eq ne lt le gt ge sub mul div truediv floordiv mod pow equals corrwith
+        contains fullmatch extract len capitalize casefold zfill removeprefix removesuffix strftime
+        day_name month_name total_seconds memory_usage
     """,
     NONE="""
         get keys values items reshape ravel transpose squeeze swapaxes view conj conjugate diagonal
         item tolist tobytes repeat take replace split splitlines head tail groupby agg apply map
-        sort_values sort_index reset_index set_index dropna fillna drop rename merge assign pivot
-        pivot_table melt unique isna isnull notna isin rolling diff shift query transform sample
-        most_common union intersection difference issubset subs simplify expand evalf doit factor
+        aggregate applymap pipe filter first last nth size stack unstack select_dtypes xs eval
+        unique rolling expanding ewm interpolate diff shift transform inverse_transform sample
+        most_common union intersection difference issubset subs expand evalf doit factor
         series limit det inv group groups match search findall resolve plot hist boxplot scatter
         imshow bar contour contourf plot_surface info read_text read_bytes exists is_file is_dir
     """,
 )
-DRAWING_METHODS = {
-    name
-    for kind in (np.random.Generator, np.random.RandomState, random.Random)
-    for name in dir(kind)
-    if name[0] != "_"
-    and name not in ("spawn", "choice", "choices", "sample", "permutation", "permuted")
-}
-
-
-@functools.cache
-def of_function(path: str, keywords: frozenset[str], count: int) -> Trait:
-    """Return the traits of a call with these keywords and this many positional arguments."""
-    steps = path.split(".")
-    package, name = steps[0], steps[-1]
-    starts = (".".join(steps[:length]) for length in range(len(steps), 0, -1))
-    traits = next((PATHS[start] for start in starts if start in PATHS), Trait.UNKNOWN)
-    if Trait.PLOTS in traits and (name in STYLING or "rcParams" in steps):
-        return Trait.STYLES
-    if traits & (Trait.DRAWS | Trait.DRAWS_PYTHON) and steps[-2:] == ["random", "seed"]:
-        return traits | Trait.SEEDS
-    if path != "builtins.open":
-        traits |= _by_name(name, keywords) & ~(Trait.DRAWS if package == "random" else Trait.NONE)
-    if "random_state" in keywords:
-        traits &= ~Trait.DRAWS
-    if package == "builtins" and len(steps) == 2:
-        traits |= BUILTINS.get(name, Trait.NONE)
-        traits |= Trait.NONE if name in CALLING_BUILTINS else Trait.INERT
-    elif package == "numpy" and "copy" not in keywords and not VIEWING.search(path):
-        traits |= Trait.COMPUTES
-    elif path in ("copy.copy", "copy.deepcopy"):
-        traits |= Trait.COMPUTES | Trait.INERT
-    if package == "numpy" and count > getattr(vars(np).get(name), "nin", count):
-        traits |= Trait.ALTERS  # A ufunc's output, given by position.
-    if METHODS.get(name) is Trait.CHANGES and steps[1:-1]:
-        # A method, reached through its class as in `list.sort(x)`, or one of `os.environ`.
-        traits |= Trait.SETS if package in ("os", "sys") and name != "write" else Trait.ALTERS
-    return Trait.NONE if path.startswith(("sys.stdout", "sys.stderr")) else traits
-
-
-@functools.cache
-def of_method(name: str, keywords: frozenset[str], count: int) -> Trait:
-    """Return the traits of a method of an object that a library made."""
-    if name in DRAWING_METHODS:  # The generator counts as changed, since it is lazy.
-        return _by_name(name, keywords) & Trait.ALTERS | Trait.COMPUTES | Trait.CHANGES
-    looks = name.startswith(("get_", "is", "to_", "assert", "iter"))
-    traits = METHODS.get(name, Trait.NONE if looks else Trait.CHANGES_ALL)
-    if Trait.CHANGES in traits and name != "sort":
-        traits |= Trait.INERT
-    traits |= _by_name(name, keywords) & ~(Trait.WRITES if name == "write" else Trait.NONE)
-    if "random_state" in keywords or (name == "split" and count < 1):
-        traits &= ~Trait.DRAWS
-    if "copy" in keywords:
-        traits &= ~Trait.COMPUTES
-    if "inplace" in keywords:
-        traits |= Trait.CHANGES
-    moves = name in ("replace", "rename") and count == 1  # As of a path.
-    return traits | Trait.WRITES if moves else traits
-
-
-def _by_name(name: str, keywords: frozenset[str]) -> Trait:
-    traits = NAMES.get(name, Trait.NONE)
-    if name.startswith(("read_", "load")):
-        traits |= Trait.READS
-    if name.startswith("save"):
-        traits |= Trait.WRITES
-    if any(word.split("_")[0] in ALTERING_KEYWORDS for word in keywords):
-        traits |= Trait.ALTERS
-    if "chunksize" in keywords:
-        traits |= Trait.LAZY
-    return traits | Trait.ALTERS if "copy" in keywords and name == "nan_to_num" else traits

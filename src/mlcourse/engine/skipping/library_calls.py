@@ -1,10 +1,11 @@
 """What a call does when it goes into a library, whose source we do not read."""
 
 import functools
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from mlcourse.engine.skipping import libraries
+from mlcourse.engine.skipping import call_traits, libraries
 from mlcourse.engine.skipping.libraries import Trait
 from mlcourse.engine.skipping.things import (
     NOTHING,
@@ -24,6 +25,7 @@ from mlcourse.engine.skipping.things import (
     classes_of,
     items,
     parts,
+    reach,
     things,
     words,
 )
@@ -39,13 +41,13 @@ class LibraryCalls:
     def __init__(self, own: "OwnCalls") -> None:
         self._own, self._tracker = own, own.tracker
         self.containing_warnings = False  # Within `with warnings.catch_warnings()`.
+        self.named_in_queries: set[str] = set()  # By `@name` in any string, for `DataFrame.query`.
+        self._unseeded = Thing()  # Each estimator that was given no seed is linked to this.
 
     def function(self, site: Hashable, path: str, arguments: Arguments) -> Value:
-        traits = libraries.of_function(path, _keywords(arguments), len(arguments.positional))
+        traits = call_traits.of_function(path, _keywords(arguments), len(arguments.positional))
         name = path.rpartition(".")[2]
-        if (
-            name == "get_ipython"
-        ):  # Code may look at the shell. To call its methods is another matter.
+        if name == "get_ipython":  # Harmless, until a method of the shell is called.
             return frozenset([Library("IPython.shell")])
         if Trait.PASSES in traits and any(isinstance(i, Function | Class) for i in arguments.all):
             return arguments.all
@@ -57,10 +59,10 @@ class LibraryCalls:
             modes = words(arguments.named.get("mode", NOTHING).union(*arguments.positional[1:2]))
             given = "mode" in arguments.named or arguments.positional[1:] or arguments.loose
             traits |= Trait.WRITES if given and set(modes or "w") - {"r", "rb", "rt"} else traits
-        if path == "builtins.setattr" and any(
-            isinstance(i, Library | Module) for i in arguments.all
-        ):
-            raise Unfathomable
+        if path in ("builtins.setattr", "builtins.delattr"):
+            owners = arguments.loose.union(*arguments.positional[:1])
+            if any(isinstance(item, Library | Module | Class | Function) for item in owners):
+                raise Unfathomable
         if path.startswith("unittest.mock.patch"):
             self._look_up_targets(arguments.all)
         self._tracker.figures_last |= name in libraries.KEEPS_FIGURES
@@ -73,11 +75,11 @@ class LibraryCalls:
         return result
 
     def method(self, site: Hashable, receiver: Value, name: str, arguments: Arguments) -> Value:
-        traits = libraries.of_method(name, _keywords(arguments), len(arguments.positional))
-        if name in ("query", "eval") and any(
-            "@" in w.text for w in arguments.all if isinstance(w, Word)
-        ):
-            raise Unfathomable
+        traits = call_traits.of_method(name, _keywords(arguments), len(arguments.positional))
+        if name in ("query", "eval"):
+            arguments = replace(arguments, loose=arguments.loose | self._query_variables())
+        if name == "split" and things(arguments.all):  # Of a cross-validator, not of a string.
+            traits |= Trait.LAZY | Trait.MAY_DRAW
         drawn_on = frozenset(item for item in receiver if isinstance(item, Figures))
         result = NOTHING
         if drawn_on:
@@ -86,8 +88,6 @@ class LibraryCalls:
             return result
         if self._tracker.world in receiver | parts(receiver):
             traits = Trait.UNKNOWN | traits & Trait.ANYTHING
-        elif name == "split" and not things(receiver):  # Of a string, not of a cross-validator.
-            traits &= ~Trait.DRAWS
         return result | self.apply(site, traits, receiver - drawn_on, arguments)
 
     def apply(self, site: Hashable, traits: Trait, receiver: Value, arguments: Arguments) -> Value:
@@ -96,9 +96,13 @@ class LibraryCalls:
             raise Unfathomable
         tracker, given = self._tracker, self._with_variables(arguments.all)
         inputs = receiver | given
+        if Trait.MAY_DRAW in traits and self._unseeded in reach(inputs):
+            traits |= Trait.DRAWS
+        if any(type(item) is Figures for item in arguments.named.get("ax", NOTHING)):
+            traits |= Trait.PLOTS
 
         def act() -> Value:
-            if traits & libraries.SHARED:
+            if traits & libraries.ON_SHARED_STATE:
                 self._use_shared_state(traits, inputs)
             return NOTHING if Trait.INERT in traits else self.call_back(site, inputs)
 
@@ -110,7 +114,31 @@ class LibraryCalls:
             tracker.mutate(
                 receiver | within, NOTHING if Trait.COMPUTES in traits else _kept(given) | returned
             )
+        if Trait.FITS in traits:
+            return self._fit(site, receiver, given | returned)
+        result = self._result(site, traits, inputs, returned, act)
+        for thing in things(result) if Trait.UNSEEDED in traits else ():
+            tracker.link(thing, [self._unseeded])
+        return result
 
+    def _fit(self, site: Hashable, estimator: Value, data: Value) -> Value:
+        """Return the estimator, or the data as transformed. A pipeline fits its steps too."""
+        tracker, fitted = self._tracker, estimator | parts(estimator)
+        tracker.mutate(fitted)
+        for thing in things(estimator):
+            tracker.link(thing, (item for item in things(data) if not isinstance(item, Class)))
+        return estimator | {tracker.new(site)}
+
+    def _result(
+        self,
+        site: Hashable,
+        traits: Trait,
+        inputs: Value,
+        returned: Value,
+        act: Callable[[], Value],
+    ) -> Value:
+        """Return what the call gives. `returned` came from callbacks, and `act` repeats it."""
+        tracker = self._tracker
         if Trait.UNKNOWN in traits:
             return inputs | returned | parts([tracker.world])
         if Trait.LAZY in traits:
@@ -121,9 +149,11 @@ class LibraryCalls:
             lazy.resume = act
             return frozenset([lazy])
         if Trait.PLOTS in traits:
-            callbacks = [item for item in given if isinstance(item, Function | BoundMethod)]
+            callbacks = [item for item in inputs if isinstance(item, Function | BoundMethod)]
             drawn_on = [item for item in inputs if isinstance(item, Figures)] or [tracker.figures]
             return frozenset([*drawn_on, *([tracker.new(site, callbacks)] if callbacks else [])])
+        if Trait.FRESH in traits:
+            inputs = NOTHING
         if Trait.COPIES in traits:
             return frozenset([tracker.new(site, items(inputs), container=True)])
         if Trait.COMPUTES in traits and Trait.ALTERS not in traits:
@@ -188,7 +218,12 @@ class LibraryCalls:
             *(self._tracker.load(s, name) for s in scopes for name in list(s.variables))
         )
 
+    def _query_variables(self) -> Value:
+        scope = self._tracker.notebook.scope
+        return NOTHING.union(*(self._tracker.load(scope, name) for name in self.named_in_queries))
+
     def _look_up_targets(self, given: Value) -> None:
+        """Read the variables that `mock.patch` is told to replace."""
         for item in given:
             if isinstance(item, Word) and item.text.startswith("__main__."):
                 self._tracker.load(self._tracker.notebook.scope, item.text.split(".")[1])
@@ -196,13 +231,17 @@ class LibraryCalls:
 
 def _keywords(arguments: Arguments) -> frozenset[str]:
     """Return the keywords given. A `random_state` that may be None counts as not given."""
-    unseeded = NONE in arguments.named.get("random_state", NOTHING)
-    return frozenset(arguments.named) - ({"random_state"} if unseeded else set())
+    keywords = set(arguments.named)
+    if NONE in arguments.named.get("random_state", NOTHING):
+        keywords.remove("random_state")
+    if arguments.any_keyword:
+        keywords.add(call_traits.ANY_KEYWORD)
+    return frozenset(keywords)
 
 
 @functools.cache
 def _has_effects(library: Library) -> bool:
-    return bool(libraries.of_function(library.path, frozenset(), 0) & ~libraries.OF_RESULT)
+    return bool(call_traits.of_function(library.path, frozenset(), 0) & ~libraries.WITHOUT_EFFECT)
 
 
 @functools.lru_cache(maxsize=256)

@@ -70,11 +70,13 @@ class Reading:
                 yield key, self._reader.footprint_of(action, self._relied_on(key) and not may_fail)
 
     def _test_from_outside(self, names: Collection[str]) -> Footprint:
-        reader, tracker = self._reader, self.tracker
+        reader, tracker, after_all = self._reader, self.tracker, len(self._script.steps)
 
         def use_answers() -> None:
             for generator in GENERATORS.values():  # They are seeded before each such test.
                 tracker.bind(tracker.hidden, generator, NOTHING)
+            if not tracker.figures_last:  # Those of the cell above are closed by now.
+                tracker.figures = tracker.once("figures", lambda: Figures(step=after_all))
             for name in names:
                 reader.calls.exercise(name, reader.load(name, tracker.notebook.scope))
 

@@ -18,7 +18,9 @@ from mlcourse.engine.skipping.things import (
     Library,
     Module,
     Scope,
+    Unfathomable,
     Value,
+    classes_of,
     items,
     parts,
     things,
@@ -230,7 +232,17 @@ class StatementReader(AccessReader):
         for statement in node.body:  # A setter takes the name of its property, and both count.
             if isinstance(statement, ast.FunctionDef) and statement.decorator_list:
                 _add_methods(kind, statement.name, self._Lambda(statement))
+        self._tell_bases(node, kind)
         self._define(node, frozenset([kind]))
+
+    def _tell_bases(self, node: ast.ClassDef, kind: Class) -> None:
+        """A class knows its subclasses, and it or its metaclass may act on each new one."""
+        ancestors = classes_of([kind])
+        self.tracker.write(*ancestors)
+        hooks = {hook for base in ancestors for hook in base.methods.get("__init_subclass__", ())}
+        self.calls.call(node, frozenset(hooks), Arguments([frozenset([kind])]))
+        if any(k.arg == "metaclass" and things(self.read(k.value)) for k in node.keywords):
+            raise Unfathomable
 
     def _define(self, node: ast.FunctionDef | ast.ClassDef, value: Value) -> None:
         for decorator in reversed(node.decorator_list):

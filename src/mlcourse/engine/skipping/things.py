@@ -114,6 +114,7 @@ class Arguments:
     positional: list[Value] = field(default_factory=list)
     named: dict[str, Value] = field(default_factory=dict)
     loose: Value = NOTHING  # Could go to any parameter, as with `*args`.
+    any_keyword: bool = False  # There is a `**options`.
 
     @property
     def all(self) -> Value:
