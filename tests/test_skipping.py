@@ -29,6 +29,8 @@ import helpers
 data = [3, 1, 2]
 grid = np.zeros((2, 2))"""
 SORTED, TOUCHED = "data == [1, 2, 3]", "grid.any()"
+TABLE = "import pandas as pd\ntable = pd.DataFrame({'x': [1, 3, None]})\nlow = 0"
+SCALER = "from sklearn.preprocessing import StandardScaler"
 # Set-up, a cell that looks like a demonstration, and what is true only if that cell has run.
 NEEDED = {
     "method": ("", "data.sort()", SORTED),
@@ -91,6 +93,15 @@ NEEDED = {
     "star_import": ("from numpy import *", "copyto(grid, 1)", TOUCHED),
     "loaded_part": ("import xml", "import xml.sax", "hasattr(xml, 'sax')"),
     "unknown_library": ("import queue\nq = queue.Queue()", "q.put(1)", "q.qsize() == 1"),
+    "subclass": ("class A: pass", "class B(A): pass", "A.__subclasses__()"),
+    "subclass_hook": ("class A:\n    def __init_subclass__(c): data.sort()", "class B(A): pass", SORTED),
+    "table_in_place": (TABLE, "table.dropna(inplace=True)", "len(table) == 2"),
+    "table_by_options": (TABLE, "table.dropna(**{'inplace': True})", "len(table) == 2"),
+    "table_query": (TABLE, "low = 2", "len(table.query('x > @low')) == 1"),
+    "fitted": (f"{SCALER}\nscaler = StandardScaler()", "scaler.fit(grid)", "hasattr(scaler, 'mean_')"),
+    "fitted_step": (f"{SCALER}\nfrom sklearn.pipeline import make_pipeline\nscaler = StandardScaler()\npipe = make_pipeline(scaler)", "pipe.fit(grid)", "hasattr(scaler, 'mean_')"),
+    "scaled_in_place": (f"{SCALER}\ngrid += 1", "StandardScaler(copy=False).fit_transform(grid)", "not grid.any()"),
+    "unseeded_estimator": ("from sklearn.cluster import KMeans\nnp.random.seed(1)", "KMeans(1).fit(grid)", "np.random.rand() != np.random.RandomState(1).rand()"),
 }  # fmt: skip
 FIELD = """\
 def field(x, y, charges):
@@ -123,6 +134,8 @@ IDLE = {
     "asks_where_it_runs": "on_colab = 'google.colab' in str(get_ipython())",
     "install": "!pip install seaborn\n%matplotlib inline",
     "missing_module": "import not_installed\nnot_installed.draw(X)",
+    "estimator": "from sklearn.cluster import KMeans\nplt.plot(KMeans(2).fit(X).predict(Y))",
+    "table": "import pandas as pd\npd.DataFrame(X).dropna().sort_values(0).plot.barh()",
 }  # fmt: skip
 
 

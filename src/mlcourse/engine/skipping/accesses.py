@@ -40,8 +40,8 @@ class AccessReader(ExpressionReader):
             if words(key) != ["__main__"]:
                 raise Unfathomable
             return frozenset([self.tracker.notebook])
-        from_library = any(isinstance(item, Library) for item in value)  # As `np.r_[...]`.
-        if from_library and any(i.path.endswith("rcParams") for i in value if type(i) is Library):
+        from_library = [item.path for item in value if isinstance(item, Library)]  # As `np.r_[:]`.
+        if any(path.endswith("rcParams") for path in from_library):
             self.tracker.read([self.tracker.style])
         if from_library or isinstance(node.slice, ast.Slice):
             return items(value) | {self.tracker.new(node, items(value), container=not from_library)}
