@@ -1,1 +1,1 @@
-"""A thin layer on nbgrader: checks that teach, and fast, confined, forgiving grading."""
+"""On top of nbgrader: checks that teach, and grading that is fast, confined and forgiving."""

@@ -1,10 +1,13 @@
-"""The kinds of cell in an assignment, on top of nbgrader's own tests for them."""
+"""Read and write the instructor's notebooks, and tell their kinds of cell apart."""
 
 import json
 import re
 
+import nbformat
 from nbformat import NotebookNode
 from nbgrader.utils import is_grade, is_solution, is_task
+
+from mlcourse.errors import UsageError
 
 CHECK_CALL = re.compile(
     r"""^(?P<module>\w+_checks)\.check\(\s*(["'])(?P<function>\w+)\2\s*"""
@@ -17,6 +20,14 @@ UNANSWERED = re.compile("NotImplementedError|not attempted")  # In the error of 
 
 def is_assignment_notebook(file: str) -> bool:
     return file.endswith(".ipynb") and "/" not in file
+
+
+def read_notebook(name: object, content: bytes) -> NotebookNode:
+    """Return a notebook of the source or the release. Students' go through `repair.reading`."""
+    try:
+        return nbformat.reads(content.decode("utf-8-sig"), as_version=4)
+    except (ValueError, AttributeError, nbformat.ValidationError) as error:
+        raise UsageError(f"{name} is not a valid notebook: {error}. Restore it.") from None
 
 
 def grade_id(cell: NotebookNode) -> str:
@@ -36,7 +47,7 @@ def has_tag(cell: NotebookNode, tag: str) -> bool:
 
 
 def new_cell(kind: str, source: str, cell_id: str) -> NotebookNode:
-    """Return an empty-handed cell. nbformat's makers validate each one, which is slow."""
+    """Return a cell without metadata. nbformat's own functions validate each, which is slow."""
     cell = NotebookNode(cell_type=kind, id=cell_id, metadata=NotebookNode(), source=source)
     if kind == "code":
         cell.update(execution_count=None, outputs=[])

@@ -24,13 +24,13 @@ def fingerprint(course: Course, templates: list[Template], *files: object) -> st
     settings = course.settings.trait_values(config=True)
     del settings["deadlines"], settings["unconfined"]
     directory = course.directory
-    nbgraders = cell_timeout(course), directory.include, directory.ignore
+    of_nbgrader = cell_timeout(course), directory.include, directory.ignore
     program = read_tree(Path(mlcourse.__file__).parent, [*CLUTTER, *WORDING_ONLY])
     shared = [
         _stamps(islice(_with_contents(Path(folder).expanduser()), MOST_SHARED_FILES))
         for folder in course.settings.readable
     ]
-    return digest(cells, *files, settings, nbgraders, program, shared, sys.version, _libraries())
+    return digest(cells, *files, settings, of_nbgrader, program, shared, sys.version, _libraries())
 
 
 def cell_timeout(course: Course) -> float | None:

@@ -14,10 +14,7 @@ from mlcourse.assignment.template import Assignment, Template
 from mlcourse.authoring.freshness import needs_build
 from mlcourse.course import Course
 from mlcourse.files import Files, is_ignored, read_tree
-from mlcourse.notebooks import (
-    dumps,
-    is_assignment_notebook,
-)
+from mlcourse.notebooks import dumps, is_assignment_notebook
 
 
 def is_registered(course: Course, gradebook: Gradebook, name: str) -> bool:

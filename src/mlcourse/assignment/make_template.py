@@ -6,22 +6,21 @@ The release itself is not trusted: Formgrader's preview opens it for editing.
 import contextlib
 from pathlib import Path
 
-import nbformat
 from nbformat import NotebookNode
 from nbgrader import nbgraderformat
 from nbgrader.api import Notebook
 from nbgrader.converters import GenerateAssignment
 from nbgrader.preprocessors import CheckCellMetadata, InstantiateTests, SaveCells
 from nbgrader.utils import is_locked
-from traitlets.utils.importstring import import_item
 
 from mlcourse.assignment.template import Template
+from mlcourse.authoring.register import release_steps
 from mlcourse.configuration import QUIET
 from mlcourse.course import Course
 from mlcourse.engine.job import Method
 from mlcourse.errors import OldMetadata, UsageError
 from mlcourse.files import Files
-from mlcourse.notebooks import CHECK_CALL, grade_id, has_points, is_test
+from mlcourse.notebooks import CHECK_CALL, grade_id, has_points, is_test, read_notebook
 
 
 class NotBuilt(UsageError):
@@ -46,16 +45,15 @@ def make_template(
     where = {"assignment": name, "notebook": path.stem, "student": "."}
     resources = {"nbgrader": where, "metadata": {"path": str(path.parent)}}
     full: dict[str, str] = {}
-    for step in converter.preprocessors:
-        kind = import_item(step) if isinstance(step, str) else step
-        if issubclass(kind, SaveCells):
+    for step in release_steps(converter):
+        if issubclass(step, SaveCells):
             if stored:
                 _take_stored_cells(name, notebook, stored, InstantiateTests(parent=converter))
             full = {grade_id(cell): cell.source for cell in notebook.cells if is_locked(cell)}
-        elif not issubclass(kind, CheckCellMetadata) and not (stored and kind is InstantiateTests):
+        elif not issubclass(step, CheckCellMetadata) and not (stored and step is InstantiateTests):
             try:
                 with contextlib.chdir(course.root):
-                    notebook, _ = kind(parent=converter).preprocess(notebook, resources)
+                    notebook, _ = step(parent=converter).preprocess(notebook, resources)
             except (RuntimeError, KeyError):  # `build` will say what is wrong with it.
                 raise NotBuilt(name) from None
 
@@ -72,10 +70,7 @@ def make_template(
 
 
 def _read(path: Path, content: bytes) -> NotebookNode:
-    try:
-        notebook = nbformat.reads(content.decode("utf-8-sig"), as_version=4)
-    except (ValueError, AttributeError, nbformat.ValidationError) as error:
-        raise UsageError(f"{path} is not a valid notebook: {error}. Restore it.") from None
+    notebook = read_notebook(path, content)
     for cell in notebook.cells:
         marks = cell.metadata.get("nbgrader")
         if marks and marks.get("schema_version", 0) < nbgraderformat.SCHEMA_VERSION:

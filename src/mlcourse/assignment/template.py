@@ -9,27 +9,11 @@ from nbformat import NotebookNode
 from nbgrader.utils import is_solution, is_task
 
 from mlcourse import code
+from mlcourse.assignment.graded_cells import GradedCell, graded_cells
 from mlcourse.engine.job import Method
 from mlcourse.files import Files
 from mlcourse.gradebook.rows import cell_key
 from mlcourse.notebooks import CHECK_CALL, grade_id, has_points, is_test
-
-HEADING = re.compile(r"^#{1,6} +(.+?)[ #]*$", re.MULTILINE)
-
-
-@dataclass(frozen=True)
-class GradedCell:
-    """A cell that has points."""
-
-    key: str
-    part: str
-    points: float
-    by_hand: bool
-    title: str  # The property that it checks, or else its id.
-    heading: str  # The nearest one above it, or "".
-    statement: str  # The text from that heading down to it.
-    is_code: bool
-    scheme: str  # The instructor's own text of the cell: model answer, mark scheme and all.
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,7 +115,9 @@ class Assignment:
 
     @cached_property
     def questions(self) -> dict[str, GradedCell]:
-        return {q.key: q for template in self.templates for q in self._questions_of(template)}
+        """Every cell that has points, by its key."""
+        several = len(self.templates) > 1
+        return {q.key: q for t in self.templates for q in graded_cells(t, self.parts, several)}
 
     @cached_property
     def points(self) -> dict[str, float]:
@@ -203,31 +189,6 @@ class Assignment:
         found = dict.fromkeys(m for source in sources for m in code.imported_modules(source))
         lazy = ["tables"] if any("read_hdf" in source for source in sources) else []  # By pandas.
         return [module for module in found if module.split(".")[0] not in local] + lazy
-
-    def _questions_of(self, template: Template) -> list[GradedCell]:
-        questions, heading = [], ""
-        prefix = f"{template.name}: " if len(self.templates) > 1 else ""
-        statement: list[str] = []
-        for cell in template.cells:
-            if cell.cell_type == "markdown" and not is_solution(cell):
-                if headings := HEADING.findall(cell.source):
-                    heading, statement = headings[-1], []
-                statement.append(cell.source)
-            if has_points(cell):
-                call = CHECK_CALL.search(cell.source) if is_test(cell) else None
-                question = GradedCell(
-                    key=template.key(cell),
-                    part=self.parts[template.key(cell)],
-                    points=float(cell.metadata.nbgrader.points),
-                    by_hand=not is_test(cell),
-                    title=(call and call["property"]) or grade_id(cell),
-                    heading=prefix + heading if heading else "",
-                    statement="\n\n".join(statement),
-                    is_code=cell.cell_type == "code",
-                    scheme=template.solved.get(grade_id(cell), ""),
-                )
-                questions.append(question)
-        return questions
 
 
 def _is_same_code(solved: str, stub: str) -> bool:

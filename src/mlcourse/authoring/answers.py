@@ -1,5 +1,6 @@
 """The worked notebook: solutions and figures, without hidden tests or the mark scheme."""
 
+import subprocess
 from pathlib import Path
 
 import nbformat
@@ -9,11 +10,11 @@ from nbconvert.filters import strip_ansi
 
 from mlcourse.authoring.prepare import prepared_source
 from mlcourse.authoring.regions import find_regions
-from mlcourse.authoring.verify import CELL_SECONDS
+from mlcourse.authoring.run_notebook import CELL_SECONDS
 from mlcourse.course import Course
 from mlcourse.errors import UsageError
 from mlcourse.files import write_tree, write_whole
-from mlcourse.notebooks import is_assignment_notebook
+from mlcourse.notebooks import is_assignment_notebook, read_notebook
 
 
 def write_answers(course: Course, name: str) -> list[Path]:
@@ -21,15 +22,15 @@ def write_answers(course: Course, name: str) -> list[Path]:
     source, folder, written = prepared_source(course, name), course.root / "answers" / name, []
     write_tree(folder, {n: content for n, content in source.items() if not n.endswith(".ipynb")})
     for file in filter(is_assignment_notebook, source):
-        notebook = nbformat.reads(source[file].decode("utf-8-sig"), as_version=4)
+        notebook = read_notebook(file, source[file])
         for cell in notebook.cells:
             cell.source = _worked(cell.source, file)
             cell.metadata = nbformat.NotebookNode()
         where = {"metadata": {"path": str(folder)}}
+        client = NotebookClient(notebook, timeout=CELL_SECONDS, resources=where)
+        client.record_timing = False
         try:
-            NotebookClient(
-                notebook, timeout=CELL_SECONDS, record_timing=False, resources=where
-            ).execute()
+            client.execute(stderr=subprocess.DEVNULL)  # The kernel's own log, not the cells'.
         except (CellExecutionError, CellTimeoutError) as error:
             cause = strip_ansi(str(error)).strip().splitlines()[-1]
             raise UsageError(

@@ -19,11 +19,20 @@ from mlcourse.authoring.colab import colab_editions
 from mlcourse.authoring.examples import example_class
 from mlcourse.authoring.init_record import note_own_writes
 from mlcourse.authoring.prepare import prepared_source
-from mlcourse.authoring.register import SaveChangedCells
+from mlcourse.authoring.register import SaveChangedCells, release_steps
 from mlcourse.course import Course
 from mlcourse.errors import OldMetadata, UsageError
 from mlcourse.files import Files, read_tree, write_tree
 from mlcourse.gradebook import back_up, open_gradebook
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What an assignment's folders should hold after a build."""
+
+    source: Files
+    release: Files
+    examples: Files  # Empty if the course has no recipe for an example class.
 
 
 @dataclass(frozen=True)
@@ -33,32 +42,43 @@ class Built:
 
 
 def build(course: Course, name: str) -> Built:
-    """Update the source, the gradebook and the release."""
-    folders = built_folders(course, name)
-    release = folders[course.release(name)]
+    """Update the source, the gradebook, the release and the example class."""
+    contents = built_contents(course, name)
     with course.locked():
         _remove_abandoned_stages(course)
         with open_gradebook(course) as gradebook:
             backup = back_up(course, gradebook)
-        run_nbgrader(course, name, folders[course.source(name)], register=True)
+        run_nbgrader(course, name, contents.source, register=True)
         earlier = read_tree(course.release(name))
-        note_own_writes(course.root, course.source(name), folders[course.source(name)])
-        for folder, files in folders.items():
-            write_tree(folder, files)
-        for stale in earlier.keys() - release.keys():
+        note_own_writes(course.root, course.source(name), contents.source)
+        write_tree(course.source(name), contents.source)
+        write_tree(course.examples(name), contents.examples)
+        write_tree(course.release(name), contents.release)
+        for stale in earlier.keys() - contents.release.keys():
             (course.release(name) / stale).unlink()
-    return Built(
-        backup, [file for file in release if earlier and earlier.get(file) != release[file]]
-    )
+    changed = [file for file, content in contents.release.items() if earlier.get(file) != content]
+    return Built(backup, changed if earlier else [])
 
 
-def built_folders(course: Course, name: str, use_cache: bool = True) -> dict[Path, Files]:
-    """Return what the source, the release and any example class should hold."""
+def built_contents(course: Course, name: str, use_cache: bool = True) -> Contents:
+    """Build in memory, and change nothing in the course but its cache."""
     source = prepared_source(course, name, use_cache)
     release = run_nbgrader(course, name, source, register=False)
-    folders = {course.source(name): source, course.release(name): release | colab_editions(release)}
-    examples = example_class(course, name, release)
-    return folders | ({course.examples(name): examples} if examples else {})
+    return Contents(source, release | colab_editions(release), example_class(course, name, release))
+
+
+def stale_files(course: Course, name: str, contents: Contents) -> list[Path]:
+    """Return the files that a build would change."""
+    folder = course.release(name)
+    held = read_tree(folder)
+    names = sorted({*held, *contents.release})
+    stale = [folder / file for file in names if held.get(file) != contents.release.get(file)]
+    # A fresh clone lacks what `build` writes into these two, so only files that exist count.
+    others = {course.source(name): contents.source, course.examples(name): contents.examples}
+    for folder, wanted in others.items():
+        held = read_tree(folder)
+        stale += [folder / file for file in held if held[file] != wanted.get(file, held[file])]
+    return stale
 
 
 def _remove_abandoned_stages(course: Course) -> None:
@@ -95,9 +115,7 @@ def run_nbgrader(course: Course, name: str, source: Files, register: bool) -> Fi
     # The stage is inside the course, where relative paths in its configuration still hold.
     with tempfile.TemporaryDirectory(prefix=f".build-{os.getpid()}-", dir=course.root) as folder:
         config = copy.deepcopy(course.config)
-        config.GenerateAssignment.pop(
-            "post_convert_hook", None
-        )  # It would act on the real release.
+        config.GenerateAssignment.pop("post_convert_hook", None)  # It acts on the real release.
         config.CourseDirectory.update(
             assignment_id=name,
             source_directory=f"{Path(folder).name}/source",
@@ -108,9 +126,9 @@ def run_nbgrader(course: Course, name: str, source: Files, register: bool) -> Fi
         converter = _GenerateOne(stage.directory, config=config, log=log)
         converter.no_database = not register
         converter.preprocessors = [
-            SaveChangedCells if _saves_cells(step) else step
-            for step in converter.preprocessors
-            if register or not _saves_cells(step)
+            SaveChangedCells if issubclass(step, SaveCells) else step
+            for step in release_steps(converter)
+            if register or not issubclass(step, SaveCells)
         ]
         try:
             converter.start()
@@ -125,7 +143,3 @@ def run_nbgrader(course: Course, name: str, source: Files, register: bool) -> Fi
                 f"Correct the notebook in {course.source(name)}, and build again."
             ) from None
         return read_tree(stage.release(name))
-
-
-def _saves_cells(step: type | str) -> bool:
-    return issubclass(step, SaveCells) if isinstance(step, type) else step.endswith(".SaveCells")

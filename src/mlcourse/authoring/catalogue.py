@@ -74,7 +74,10 @@ class Catalogue:
         return Answer("the solution", whole_source(self.module, [task.name], task.builds_on))
 
     def stand_ins(self, task: Task) -> dict[str, str]:
-        """Return the right answers that grading lends to a task. A variable is past lending to."""
+        """Return the right answers that replace the student's own for the task's `builds_on`.
+
+        A variable gets none, since the student's notebook has computed it already.
+        """
         lent = [] if self.form(task) is Form.VARIABLE else task.builds_on
         return {name: self.tasks[name].styles[0].source for name in lent}
 
@@ -122,5 +125,6 @@ def open_catalogue(course: Course, name: str) -> Iterator[Catalogue]:
         finally:
             run_setup.cache_clear()  # It holds objects from the modules that are dropped here.
             for key, loaded in list(sys.modules.items()):
-                if Path(vars(loaded).get("__file__") or "" if loaded else "").parent in folders:
+                file = vars(loaded).get("__file__") if loaded else None
+                if file and Path(file).parent in folders:
                     del sys.modules[key]

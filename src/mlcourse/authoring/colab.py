@@ -8,7 +8,7 @@ from nbformat import NotebookNode
 from nbgrader.utils import is_grade, is_solution
 
 from mlcourse.files import Files, zipped
-from mlcourse.notebooks import COLAB_MARK, has_tag, new_cell
+from mlcourse.notebooks import COLAB_MARK, has_tag, new_cell, read_notebook
 
 SUFFIX = "_colab.ipynb"
 UNPACK = """\
@@ -32,7 +32,7 @@ def colab_editions(release: Files) -> Files:
     payload = base64.b64encode(zipped(others, zipfile.ZIP_BZIP2)).decode()
     editions = {}
     for name in sorted(release.keys() - others.keys()):
-        notebook = nbformat.reads(release[name].decode(), as_version=4)
+        notebook = read_notebook(name, release[name])
         cell = _set_up_cell(notebook)
         cell.source = f"{UNPACK.format(mark=COLAB_MARK, payload=payload)}\n\n{cell.source}"
         cell.metadata.update(cellView="form")
@@ -42,7 +42,7 @@ def colab_editions(release: Files) -> Files:
 
 def _set_up_cell(notebook: NotebookNode) -> NotebookNode:
     """Return the first code cell, or a new one if other code cannot go before that one's own."""
-    for cell in [cell for cell in notebook.cells if cell.cell_type == "code"][:1]:
+    if cell := next((cell for cell in notebook.cells if cell.cell_type == "code"), None):
         must_lead = cell.source.lstrip().startswith("%%") or "__future__" in cell.source
         if not (must_lead or is_solution(cell) or is_grade(cell) or has_tag(cell, "figure")):
             return cell

@@ -1,9 +1,8 @@
 """A class of invented students, made from the release and the catalogue by `examples/NAME.toml`."""
 
-import tomllib
 from collections.abc import Mapping
-from typing import Any
 
+import msgspec
 import nbformat
 from nbgrader.utils import is_solution
 
@@ -13,7 +12,17 @@ from mlcourse.authoring.tasks import Task
 from mlcourse.course import Course
 from mlcourse.errors import UsageError
 from mlcourse.files import Files
-from mlcourse.notebooks import dumps
+from mlcourse.notebooks import dumps, read_notebook
+
+
+class InventedStudent(msgspec.Struct, forbid_unknown_fields=True):
+    """One table of the recipe."""
+
+    style: int = 0  # Which of each task's right styles they write.
+    mistakes: dict[str, str] = {}  # The name of a known mistake, by task.
+    skips: list[str] = []  # Tasks that they do not attempt.
+    metadata: bool = True  # Whether their cells keep it.
+    cut_off: bool = False  # Whether half of their file is lost.
 
 
 def example_class(course: Course, name: str, release: Files) -> Files:
@@ -22,33 +31,34 @@ def example_class(course: Course, name: str, release: Files) -> Files:
     if not recipe.is_file():
         return {}
     try:
-        students = tomllib.loads(recipe.read_text(encoding="utf-8"))
+        students = msgspec.toml.decode(recipe.read_bytes(), type=dict[str, InventedStudent])
         with open_catalogue(course, name) as catalogue:
             blank = release[f"{name}.ipynb"]
             return {f"{s}.ipynb": _work(blank, catalogue.tasks, students[s]) for s in students}
-    except (tomllib.TOMLDecodeError, KeyError) as error:
-        raise UsageError(f"{recipe} is at fault: {error!r}. Correct it, or delete it.") from None
+    except (msgspec.DecodeError, UnicodeError, KeyError) as error:
+        cause = f"the assignment has no {error}" if isinstance(error, KeyError) else error
+        raise UsageError(f"{recipe} is at fault: {cause}. Correct it, or delete it.") from None
 
 
-def _work(blank: bytes, tasks: Mapping[str, Task], student: Mapping[str, Any]) -> bytes:
+def _work(blank: bytes, tasks: Mapping[str, Task], student: InventedStudent) -> bytes:
     answers = {
-        name: task.styles[student.get("style", 0) % len(task.styles)].source
+        name: task.styles[student.style % len(task.styles)].source
         for name, task in tasks.items()
-        if name not in student.get("skips", [])
+        if name not in student.skips
     }
-    for name, mistake in student.get("mistakes", {}).items():
+    for name, mistake in student.mistakes.items():
         answers[name] = {known.name: known.source for known in tasks[name].mistakes}[mistake]
     notebook = answered(blank, answers)
-    if student.get("metadata") is False:
+    if not student.metadata:
         for cell in notebook.cells:
             cell.metadata = nbformat.NotebookNode()
     text = dumps(notebook).encode()
-    return text[: len(text) // 2] if student.get("cut_off") else text
+    return text[: len(text) // 2] if student.cut_off else text
 
 
 def answered(blank: bytes, answers: Mapping[str, str]) -> nbformat.NotebookNode:
     """Return the release with each answer's cell replaced by the source given for it."""
-    notebook = nbformat.reads(blank.decode(), as_version=4)
+    notebook = read_notebook("The release", blank)
     for cell in notebook.cells:
         if cell.cell_type == "code" and is_solution(cell):
             whole = cell.metadata.get("mlcourse", {}).get("answers", [])

@@ -1,26 +1,22 @@
-"""Record what the reference solution and each known mistake give on a task's cases."""
+"""Record a task as the checker needs it: its cases, and what each known mistake gives on them."""
 
-import textwrap
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
 from mlcourse.authoring.catalogue import Catalogue
+from mlcourse.authoring.reference_results import expected_case
 from mlcourse.authoring.running import repeatable, time_limit
-from mlcourse.authoring.stored_values import count_values, holds_object, stored_form
-from mlcourse.authoring.tasks import Case, Choice, Property, Task, options_for
-from mlcourse.authoring.tolerances import draws_from, tolerance
+from mlcourse.authoring.stored_values import count_values, stored_form
+from mlcourse.authoring.tasks import Case, Property, Task
 from mlcourse.checker.compare import compare
 from mlcourse.checker.diagnose import NUDGES, nudge
 from mlcourse.checker.exceptions.wording import shapes_in
 from mlcourse.checker.figures import Drawing
-from mlcourse.checker.helpers import run_setup
-from mlcourse.checker.kinds.base import RTOL, Rules
 from mlcourse.checker.kinds.choices import Options
-from mlcourse.checker.kinds.plots import PLOT_PARTS
 from mlcourse.checker.kinds.samples import Draws
 from mlcourse.checker.kinds.sealed import outline_of, seal
 from mlcourse.checker.picture import as_curve
-from mlcourse.checker.plain import decode, encode, show
+from mlcourse.checker.plain import decode, encode
 from mlcourse.checker.specs import (
     CaseSpec,
     Deviation,
@@ -31,10 +27,8 @@ from mlcourse.checker.specs import (
     TaskSpec,
 )
 from mlcourse.checker.trial import Attempt
-from mlcourse.checker.watcher import Trial
 from mlcourse.errors import UsageError
 
-MOST_VALUES = 5000
 MOST_OF_A_MISTAKE = 60  # More would swell the release; smaller cases tell it apart as well.
 
 
@@ -49,7 +43,7 @@ def visible_spec(catalogue: Catalogue, task: Task) -> TaskSpec:
     mistakes = {} if task.withhold else _mistakes(catalogue, task)
 
     def record(prop: Property, case: Case) -> CaseSpec:
-        stored = replace(_with_expected(reference, task, prop, case), advice=case.advice)
+        stored = replace(expected_case(reference, task, prop, case), advice=case.advice)
         if not prop.practice:
             stored = _with_mistakes(stored, task, mistakes)
             stored = replace(stored, depends_on=_sensitivities(reference, stored))
@@ -79,7 +73,7 @@ def hidden_cases(catalogue: Catalogue, task: Task, prop: Property) -> list[CaseS
     """Return the cases that only grading runs: all of them, where the verdict is withheld."""
     reference = catalogue.attempt(catalogue.outline(task))
     chosen = [case for case in prop.cases if case.hidden or task.withhold]
-    cases = [_with_expected(reference, task, prop, case) for case in chosen]
+    cases = [expected_case(reference, task, prop, case) for case in chosen]
     if not task.withhold:
         return cases
     cases = [_with_mistakes(case, task, _mistakes(catalogue, task)) for case in cases]
@@ -97,86 +91,10 @@ def _mistakes(catalogue: Catalogue, task: Task) -> dict[str, Attempt]:
 def _picture(reference: Attempt, task: Task) -> PictureSpec | None:
     if not (picture := task.picture):
         return None
-    stored = _with_expected(reference, task, Property("", []), Case(picture.title, picture.code))
+    stored = expected_case(reference, task, Property("", []), Case(picture.title, picture.code))
     if as_curve(stored.expected) is None:
         raise UsageError(f"{task.file}: the picture must end in `x, y`, two lists of one length.")
     return PictureSpec(stored, picture.xlabel, picture.ylabel)
-
-
-def _with_expected(reference: Attempt, task: Task, prop: Property, case: Case) -> CaseSpec:
-    try:
-        run_setup(reference.task.setup)
-    except Exception as error:
-        raise UsageError(f"{task.file}: the `setup` cannot run: {error!r}. Correct it.") from None
-    try:
-        stored = _as_spec(case)
-        with repeatable(), time_limit("it"):
-            trial = _run_reference(reference, stored)
-        if prop.keeps_arguments and trial.changed:
-            raise UsageError(f"changes `{trial.changed[0]}`, which needs in_place=True")
-        return _expecting(stored, trial.value, task, case)
-    except UsageError as error:
-        raise UsageError(
-            f"{task.file}: the case '{case.claim}' of {task.name} {error}. "
-            f"Correct the case or the solution. The case is:\n{str(case.code).strip()[:500]}"
-        ) from None
-
-
-def _as_spec(case: Case) -> CaseSpec:
-    if not isinstance(case.claim, str) or not isinstance(case.code, str):
-        raise UsageError("must have its claim and its code in quotes")
-    if (
-        not (isinstance(case.atol, int | float) and isinstance(case.rtol, int | float))
-        or case.atol < 0
-        or case.rtol < RTOL
-    ):
-        raise UsageError(f"needs a number as `atol`, at least 0, and as `rtol`, at least {RTOL}")
-    rules = {each.name: getattr(case, each.name) for each in fields(Rules)}
-    rules |= {"atol": float(case.atol), "rtol": float(case.rtol), "only": list(case.only)}
-    return CaseSpec(case.claim, textwrap.dedent(case.code).strip(), **rules)
-
-
-def _run_reference(reference: Attempt, case: CaseSpec) -> Trial:
-    try:
-        trial = reference.run(case)
-    except Exception as error:
-        raise UsageError(f"cannot run: {type(error).__name__}: {error}") from None
-    if not trial.finished:
-        why = f"{trial.raised.kind}: {trial.raised.message}" if trial.raised else trial.unusable
-        raise UsageError(f"fails on the reference solution ({why})")
-    if not trial.calls or reference.task.name not in case.code:
-        raise UsageError(f"never uses {reference.task.name}, so any answer would pass")
-    return trial
-
-
-def _expecting(stored: CaseSpec, got: Any, task: Task, case: Case) -> CaseSpec:
-    """Return the case with its expected value, which the reference's result must agree with."""
-    whole = isinstance(got, tuple) and len(got) == len(task.returns)
-    stored = replace(stored, parts=list(task.returns) if whole else [])
-    parts = PLOT_PARTS if isinstance(got, Drawing) else stored.parts
-    if not set(case.only) <= set(parts):
-        raise UsageError(f"asks for {case.only!r}, which is no list out of {list(parts)}")
-    if isinstance(got, Drawing) and not got.panels:
-        raise UsageError("draws no curve, points, bars or image")
-    value = got if case.expected is None else decode(encode(case.expected))
-    if isinstance(task, Choice):
-        value = options_for(task.name, got, task.reasons)
-    elif case.distribution is not None:
-        value, stored = draws_from(case.distribution, got), replace(stored, random=True)
-    elif case.standard_error is not None:
-        atol = tolerance(case.standard_error, value, exact=case.expected is not None)
-        stored = replace(stored, atol=atol, random=True)
-    stored = replace(stored, expected=stored_form(value, stored))
-    if holds_object(stored.expected):
-        raise UsageError("ends in an object, which cannot be compared as its attributes can")
-    if count_values(stored.expected) > MOST_VALUES:
-        raise UsageError(f"gives over {MOST_VALUES} numbers, where a slice of them would do")
-    if difference := compare(stored, got, stored.expected):
-        raise UsageError(
-            f"expects {show(difference.expected)}, but the reference solution gives "
-            + (difference.where or show(difference.got))
-        )
-    return stored
 
 
 def _with_mistakes(case: CaseSpec, task: Task, mistakes: dict[str, Attempt]) -> CaseSpec:

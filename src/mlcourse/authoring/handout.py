@@ -33,4 +33,4 @@ def handout_of(notebooks: Iterable[NotebookNode], beside: Files) -> Handout:
 def _first_lines(source: str) -> set[str]:
     text, tree = source.split("\n"), code.parse(source)
     statements = (node for node in ast.walk(tree) if isinstance(node, ast.stmt)) if tree else ()
-    return {line for node in statements for line in map(str.strip, text[node.lineno - 1 :][:1])}
+    return {text[node.lineno - 1].strip() for node in statements if node.lineno <= len(text)}

@@ -33,7 +33,7 @@ def init_course(target: Path) -> Initialised:
     ours = {file: (done.home / file).read_bytes() for file in COURSE_FILES}
     arriving = []
     for name in sorted(folder.name for folder in done.home.glob("release/*/")):
-        files = _authored_files(done.home, name)
+        files = _files_of_assignment(done.home, name)
         if record.keys() & files.keys():
             ours |= files
         elif (target / "source" / name).exists():  # The instructor's own has the same name.
@@ -50,18 +50,19 @@ def init_course(target: Path) -> Initialised:
 
 
 def _home() -> Path:
-    """Return the copy of the course in the installed package, or else the checkout that we are."""
+    """Return the copy of the course in the installed package, or else the checkout that runs."""
     package = Path(mlcourse.__file__).parent
     return package / "bundled" if (package / "bundled").is_dir() else package.parent.parent
 
 
-def _authored_files(home: Path, name: str) -> Files:
+def _files_of_assignment(home: Path, name: str) -> Files:
     source = read_tree(home / "source" / name)
     files = {f"source/{name}/{f}": source[f] for f in source.keys() - set(generated_files(name))}
     tasks = read_tree(home / "solutions" / f"{name}_tasks")
     files |= {f"solutions/{name}_tasks/{file}": content for file, content in tasks.items()}
     for file in (f"solutions/{name}.py", f"examples/{name}.toml"):
-        files |= {file: (home / file).read_bytes()} if (home / file).is_file() else {}
+        if (home / file).is_file():
+            files[file] = (home / file).read_bytes()
     return files
 
 
@@ -73,7 +74,8 @@ def _bring_in(
     theirs = path.read_bytes() if path.is_file() else None
     if theirs != ours:
         if (None if theirs is None else digest(theirs)) != record.get(file):
-            done.kept.extend([file] if theirs is not None and ours is not None else [])
+            if theirs is not None and ours is not None:
+                done.kept.append(file)
             return
         if ours is None:
             path.unlink()

@@ -33,8 +33,7 @@ def note_own_writes(root: Path, folder: Path, files: Files) -> None:
     rewritten: dict[str, str] = {}
     for file, content in files.items():
         name = Path(os.path.relpath(folder / file, root)).as_posix()
-        if name in record and (folder / file).is_file():
-            unedited = digest((folder / file).read_bytes()) == record[name]
-            rewritten |= {name: digest(content)} if unedited else {}
+        if (folder / file).is_file() and digest((folder / file).read_bytes()) == record.get(name):
+            rewritten[name] = digest(content)
     if record | rewritten != record:
         write_record(root, record | rewritten)

@@ -49,12 +49,13 @@ def insert_hidden_tests(notebook: NotebookNode, file: str, catalogue: Catalogue)
                 if cases := hidden_cases(catalogue, task, prop):
                     after.append(_hidden_call(call["module"], task, prop, cases))
         old = "\n".join(regions.content(cell.source, region) for region in ours)
-        regions.claim(cell, old, "\n".join(before + after), where, "the task's file in solutions/")
+        home = "the task's file in solutions/"
+        regions.record_written(cell, old, "\n".join(before + after), where, home)
         start = calls[0].start() if calls else 0
         pieces = [bare[:start], _region(STAND_INS, before), bare[start:], "\n"]
         cell.source = "".join([*pieces, _region(CASES, after)]).rstrip("\n")
         if after and any(catalogue.tasks[call["function"]].withhold for call in calls):
-            regions.keep_claim_secret(cell, regions.find_regions(cell.source, where)[-1])
+            regions.hide_record(cell, regions.find_regions(cell.source, where)[-1])
     return tested
 
 

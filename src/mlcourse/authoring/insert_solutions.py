@@ -44,7 +44,7 @@ def insert_solutions(
             _write(
                 stub, [excerpts.whole_source(module, whole[number], answers, given)], module_file
             )
-            regions.keep_claim_secret(stub.cell, *regions.find_regions(stub.cell.source, file))
+            regions.hide_record(stub.cell, *regions.find_regions(stub.cell.source, file))
             stub.cell.metadata["mlcourse"]["answers"] = whole[number]
         elif stub.names & solutions.defined:
             _write(stub, solutions.for_regions(stub), module_file)
@@ -166,6 +166,6 @@ def _checked_below(notebook: NotebookNode, number: int) -> list[str]:
 def _write(stub: _Stub, texts: list[str], home: str) -> None:
     cell = stub.cell
     old = "\n".join(regions.content(cell.source, region) for region in stub.regions).strip()
-    regions.claim(cell, old, "\n".join(texts), stub.where, home)
+    regions.record_written(cell, old, "\n".join(texts), stub.where, home)
     for region, text in reversed(list(zip(stub.regions, texts, strict=True))):
         cell.source = regions.with_content(cell.source, region, text)

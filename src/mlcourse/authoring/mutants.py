@@ -114,9 +114,10 @@ def _survives(catalogue: Catalogue, spec: TaskSpec, source: str, seconds: float)
     child.start()
     process = psutil.Process(child.pid)
     try:
-        while child.join(0.02) or child.is_alive():  # type: ignore[func-returns-value]
+        while child.is_alive():
             if sum(process.cpu_times()[:2]) > seconds or process.memory_info().rss > most_bytes:
                 break
+            child.join(0.02)
     except psutil.NoSuchProcess:
         child.join()
     finally:

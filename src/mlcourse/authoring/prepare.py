@@ -13,7 +13,7 @@ from mlcourse import checker
 from mlcourse.authoring.cache import cached
 from mlcourse.authoring.catalogue import Catalogue, open_catalogue
 from mlcourse.authoring.expected_results import visible_spec
-from mlcourse.authoring.freshness import checks_file, checksum_line, generated_files
+from mlcourse.authoring.freshness import authored_files, checks_file, checksum_line
 from mlcourse.authoring.handout import handout_of
 from mlcourse.authoring.insert_hidden_tests import insert_hidden_tests
 from mlcourse.authoring.insert_solutions import insert_solutions
@@ -23,7 +23,7 @@ from mlcourse.checker.specs import as_data
 from mlcourse.course import Course
 from mlcourse.errors import UsageError
 from mlcourse.files import Files, digest, read_tree, zipped
-from mlcourse.notebooks import CHECK_CALL, is_assignment_notebook
+from mlcourse.notebooks import CHECK_CALL, is_assignment_notebook, read_notebook
 
 SHIPPED = Path(__file__).parent / "shipped"
 
@@ -45,18 +45,28 @@ def prepared_source(course: Course, name: str, use_cache: bool = True) -> Files:
             files[file] = (nbformat.writes(notebook) + "\n").encode()
         _check_all_used(catalogue, answered, tested)
         if catalogue.tasks or catalogue.questions:
-            text = "\n".join(cell.source for nb in notebooks.values() for cell in nb.cells)
-            checked = [call["function"] for call in CHECK_CALL.finditer(text)]
-            tasks = sorted(catalogue.tasks.values(), key=lambda t: [*checked, t.name].index(t.name))
-            lines = [_recorded(course, catalogue, task, files, use_cache) for task in tasks]
-            questions = json.dumps(_questions(catalogue, text))
             files |= _checker_files(name)
-            handout = json.dumps(as_data(handout_of(notebooks.values(), files)))
-            rest = '"tasks":[\n' + ",\n".join(lines) + f'\n],"questions":{questions},\n'
-            rest += f'"handout":{handout}}}\n'
-            files[checks_file(name)] = rest.encode()
-            files[checks_file(name)] = checksum_line(course, name, files) + b"\n" + rest.encode()
+            files[checks_file(name)] = _checks(course, catalogue, notebooks, files, use_cache)
     return files
+
+
+def _checks(
+    course: Course,
+    catalogue: Catalogue,
+    notebooks: dict[str, nbformat.NotebookNode],
+    files: Files,
+    use_cache: bool,
+) -> bytes:
+    """Return the checks file: JSON with a line for each task, in the order of the notebooks."""
+    name = catalogue.assignment
+    text = "\n".join(cell.source for notebook in notebooks.values() for cell in notebook.cells)
+    checked = [call["function"] for call in CHECK_CALL.finditer(text)]
+    tasks = sorted(catalogue.tasks.values(), key=lambda t: [*checked, t.name].index(t.name))
+    lines = ",\n".join(_recorded(course, catalogue, task, files, use_cache) for task in tasks)
+    questions = json.dumps(_questions(catalogue, text))
+    handout = json.dumps(as_data(handout_of(notebooks.values(), files)))
+    rest = f'"tasks":[\n{lines}\n],"questions":{questions},\n"handout":{handout}}}\n'.encode()
+    return checksum_line(course, name, files | {checks_file(name): rest}) + b"\n" + rest
 
 
 def _questions(catalogue: Catalogue, notebooks: str) -> dict[str, dict]:
@@ -73,10 +83,7 @@ def _questions(catalogue: Catalogue, notebooks: str) -> dict[str, dict]:
 
 
 def _read(file: str, content: bytes) -> nbformat.NotebookNode:
-    try:
-        notebook = nbformat.reads(content.decode("utf-8-sig"), as_version=4)
-    except (ValueError, AttributeError, nbformat.ValidationError) as error:
-        raise UsageError(f"{file} is not a valid notebook: {error}. Restore it.") from None
+    notebook = read_notebook(file, content)
     for number, cell in enumerate(notebook.cells):
         find_regions(cell.source, describe(file, number, cell))
     return notebook
@@ -117,11 +124,7 @@ def _recorded(
     if not use_cache:
         return record()
     name = catalogue.assignment
-    own = {
-        n: c
-        for n, c in source.items()
-        if n not in generated_files(name) and not n.endswith(".ipynb")
-    }
+    own = authored_files(name, source)
     related = {catalogue.tasks[other].file.name for other in [task.name, *task.builds_on]}
     others = {other.file.name for other in catalogue.tasks.values()} - related
     task_files = {file: content for file, content in catalogue.files.items() if file not in others}

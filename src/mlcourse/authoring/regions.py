@@ -74,8 +74,8 @@ def describe(file: str, number: int, cell: NotebookNode) -> str:
     return f"{file}, cell {number + 1}" + (f" ({grade_id(cell)})" if grade_id(cell) else "")
 
 
-def claim(cell: NotebookNode, old: str, new: str, where: str, home: str) -> None:
-    """Note what `build` writes, so that next time it can tell its own text from an edit."""
+def record_written(cell: NotebookNode, old: str, new: str, where: str, home: str) -> None:
+    """Record what `build` writes, so that next time it can tell its own text from an edit."""
     old_mark, new_mark = (digest([line.rstrip() for line in t.splitlines()]) for t in (old, new))
     known = [cell.metadata.get("mlcourse", {}).get("written"), *CHECKSUM.findall(cell.source)]
     if old and old_mark not in (new_mark, *known):
@@ -86,8 +86,8 @@ def claim(cell: NotebookNode, old: str, new: str, where: str, home: str) -> None
     cell.metadata["mlcourse"] = {"written": new_mark}
 
 
-def keep_claim_secret(cell: NotebookNode, region: Region) -> None:
-    """Move the note from the metadata, which students get, to a marker, which they do not.
+def hide_record(cell: NotebookNode, region: Region) -> None:
+    """Move that record from the metadata, which students get, to a marker, which they do not.
 
     A text as short as `answer = "b"` is easily guessed from its checksum.
     """

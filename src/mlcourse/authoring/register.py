@@ -11,11 +11,19 @@ from nbgrader.api import (
     SourceCell,
     TaskCell,
 )
+from nbgrader.converters import GenerateAssignment
 from nbgrader.preprocessors import SaveCells
+from traitlets.utils.importstring import import_item
 
 from mlcourse.errors import UsageError
 from mlcourse.gradebook.marks import keep_shares
 from mlcourse.gradebook.rows import OUR_TABLES, cell_key, transaction
+
+
+def release_steps(converter: GenerateAssignment) -> list[type]:
+    """Return the converter's preprocessors as classes. A configuration may give them by name."""
+    steps = converter.preprocessors
+    return [import_item(step) if isinstance(step, str) else step for step in steps]
 
 
 class SaveChangedCells(SaveCells):

@@ -35,13 +35,13 @@ def load_tasks(catalogue: "Catalogue", path: Path) -> None:
 
 
 def check_task(catalogue: "Catalogue", task: Task) -> None:
-    for missing in sorted({task.name, *task.builds_on} - catalogue.reference.keys()):
+    if missing := {task.name, *task.builds_on} - catalogue.reference.keys():
         raise UsageError(
-            f"solutions/{catalogue.assignment}.py does not define {missing}. "
+            f"solutions/{catalogue.assignment}.py does not define {min(missing)}. "
             "Add it there, or correct the name."
         )
-    for missing in sorted(set(task.builds_on) - catalogue.tasks.keys()):
-        raise UsageError(f"{task.name} builds on {missing}, which has no task. Write one.")
+    if missing := set(task.builds_on) - catalogue.tasks.keys():
+        raise UsageError(f"{task.name} builds on {min(missing)}, which has no task. Write one.")
     is_variable = catalogue.form(task) is Form.VARIABLE
     for option in ("forbid", "plot", "in_place", "returns", "picture"):
         if is_variable and getattr(task, option):

@@ -24,7 +24,7 @@ def grade(
     name: Name,
     path: Annotated[
         Path | None,
-        typer.Argument(metavar="[PATH]", help="A folder or zip of submissions, if any are new."),
+        typer.Argument(metavar="PATH", help="A folder or zip of submissions, if any are new."),
     ] = None,
     csv: Annotated[Path | None, typer.Option(help="Also write the table to this file.")] = None,
     roster: Annotated[Path | None, typer.Option(help="The LMS's own grade file.")] = None,
@@ -80,7 +80,8 @@ def _grade(course: "Course", name: str, request: "Request", csv: Path | None = N
         rows = [row for row in rows if row.card and row.card.receipt.owner in results.asked_for]
     if csv:
         write_whole(csv, results_csv(results.assignment, rows))
-    console.show_table(results, rows)
+    if rows:
+        console.show_table(results, rows)
     console.show_changes(results, changes)
     console.show_totals(results, rows, course.results(name))
 
@@ -109,7 +110,7 @@ def mark(
 
 @app.command()
 def report(name: Name, unconfined: Unconfined = False) -> None:
-    """Write the class report and the feedback again, as after marking in Formgrader."""
+    """Write the class report and the feedback again."""
     from mlcourse.commands import console
     from mlcourse.commands.grade import grade
     from mlcourse.grading.intake import Request
@@ -126,7 +127,8 @@ def export(
     name: Name,
     out: Annotated[Path, typer.Option(help="The folder for the two files.")],
     sheets: Annotated[
-        list[Path] | None, typer.Option(*LMS_OPTIONS, help="The LMS's own grade file.")
+        list[Path] | None,
+        typer.Option(*LMS_OPTIONS, metavar="FILE", help="The LMS's own grade file."),
     ] = None,
     column: Annotated[str | None, typer.Option(help="The column to fill.")] = None,
     unconfined: Unconfined = False,
@@ -162,7 +164,7 @@ def gradescope(
 
 @app.command()
 def demo() -> None:
-    """In a scratch course: build, grade the example class, and show the results."""
+    """Grade the example class in a scratch course."""
     import tempfile
 
     from mlcourse.authoring.build import build

@@ -1,5 +1,6 @@
 """The application, and what its commands share."""
 
+import gc
 import io
 import sys
 from collections.abc import Iterator
@@ -22,7 +23,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The assignment, such as hw02.")]
-NameOrAll = Annotated[str | None, typer.Argument(metavar="[NAME]", help="By default, all.")]
+NameOrAll = Annotated[str | None, typer.Argument(metavar="NAME", help="By default, all.")]
 
 
 def _show_version(asked: bool) -> None:
@@ -43,6 +44,7 @@ def start(
 ) -> None:
     # jsonschema imports this optional checker of IRIs, which no notebook needs. It takes 2 s.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    gc.set_threshold(50_000)  # Collecting every 700 objects would take a tenth of a short command.
     if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal may lack the letters of a name.
         sys.stdout.reconfigure(errors="replace")
     context.with_resource(_plain_errors())
@@ -57,11 +59,12 @@ def _plain_errors() -> Iterator[None]:
     except KeyboardInterrupt:
         print("Interrupted. Nothing is lost: run this again to finish.", file=sys.stderr)
         sys.exit(130)
-    except (UsageError, OSError) as error:
-        remedy = " Nothing is lost: put that right, and run this again."
-        print(
-            f"error: {error}{f'.{remedy}' if isinstance(error, OSError) else ''}", file=sys.stderr
-        )
+    except UsageError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except OSError as error:
+        remedy = "Nothing is lost: put that right, and run this again."
+        print(f"error: {error}. {remedy}", file=sys.stderr)
         sys.exit(2)
 
 

@@ -8,7 +8,7 @@ from mlcourse.grading.intake import Request
 from mlcourse.grading.pipeline import ClassResults, ProgressBar, Session, grade_class, open_session
 from mlcourse.lms.gradefile import read_grade_file
 from mlcourse.reporting.export import GRADES, write_export
-from mlcourse.reporting.publish import ScoreChange, publish, take_changes
+from mlcourse.reporting.publish import ScoreChange, publish, score_changes
 
 
 def grade(
@@ -21,7 +21,7 @@ def grade(
 def export(
     course: Course, name: str, sheet: Path, column: str | None, out: Path, progress: ProgressBar
 ) -> tuple[ClassResults, list[ScoreChange], list[str]]:
-    """Return also what the instructor should know and do."""
+    """Write the files to upload. Return what `grade` does, and the lines to print about them."""
     if sheet.resolve() == (out / GRADES).resolve():
         raise UsageError(f"Exporting to {out} would overwrite {sheet}. Give another --out.")
     file = read_grade_file(sheet)
@@ -37,4 +37,5 @@ def _grade_and_publish(
 ) -> tuple[ClassResults, list[ScoreChange]]:
     results = grade_class(session, request, progress)
     publish(session.course, results.assignment, results.standings, results.rubrics)
-    return results, take_changes(session.course.results(results.assignment.name), results.standings)
+    folder = session.course.results(results.assignment.name)
+    return results, score_changes(folder, results.standings)

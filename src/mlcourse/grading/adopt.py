@@ -12,7 +12,7 @@ from mlcourse.assignment.template import Assignment
 from mlcourse.course import Course
 from mlcourse.gradebook.ledger import UNSURE, Basis, Ledger, OnDisplay
 from mlcourse.gradebook.marks import current_ledger
-from mlcourse.gradebook.rows import Stored, cell_key, read_class, transaction
+from mlcourse.gradebook.rows import Stored, cell_key
 from mlcourse.gradebook.writing import Changes
 from mlcourse.grading.work import answer_fingerprint
 from mlcourse.lms.interface import Person
@@ -54,14 +54,18 @@ def format_1_roster(course: Course, name: str) -> Roster:
     )
 
 
-def adopt_marks(course: Course, gradebook: Gradebook, assignment: Assignment) -> None:
-    """Record what the marks were given for, before the notebooks with that work are replaced."""
-    with transaction(gradebook):
-        changes = Changes(gradebook, assignment.name)
-        for owner, stored in read_class(gradebook, assignment.name).items():
-            if stored.id and not any(shown.basis for shown in stored.ledger.on_display.values()):
-                changes.set_ledger(owner, stored, _with_bases(course, assignment, owner, stored))
-        changes.write()
+def adopt_marks(
+    course: Course, gradebook: Gradebook, assignment: Assignment, held: Mapping[str, Stored]
+) -> None:
+    """Record what the marks were given for, before the notebooks with that work are replaced.
+
+    The caller holds the transaction in which it read what the gradebook `held`.
+    """
+    changes = Changes(gradebook, assignment.name)
+    for owner, stored in held.items():
+        if stored.id and not any(shown.basis for shown in stored.ledger.on_display.values()):
+            changes.set_ledger(owner, stored, _with_bases(course, assignment, owner, stored))
+    changes.write()
 
 
 def _with_bases(course: Course, assignment: Assignment, owner: str, stored: Stored) -> Ledger:

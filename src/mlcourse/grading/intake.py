@@ -44,14 +44,16 @@ class Facts:
 def take_in(course: Course, assignment: Assignment, request: Request) -> Facts:
     name, file = assignment.name, request.grade_file
     store = Store(course, name, assignment.given)
-    for receipt in [] if store.owners else format_1_receipts(course, name):
-        store.add(receipt)
+    if not store.owners:
+        for receipt in format_1_receipts(course, name):
+            store.add(receipt)
     roster = read_fact(roster_file(course, name), Roster) or format_1_roster(course, name)
     roster = roster.updated(file, request.whole_class) if file else roster
     download = _collect(course, assignment, request.download, [*store.owners, *roster.people])
     if not request.replace:
         refuse_wrong_download(course, name, download, store)
 
+    # Find out whom the request is about, from all the work that we will hold.
     submitters = course.submitters(name)
     receipts = {owner: Receipt(owner, "") for owner in submitters}
     receipts |= {owner: store.submission(owner).receipt for owner in store.owners}
@@ -62,16 +64,13 @@ def take_in(course: Course, assignment: Assignment, request: Request) -> Facts:
     if file and not request.whole_class:
         _refuse_if_nobody_matches(file, list(receipts.values()))
 
+    # Nothing has changed so far. Now store the work and the roster.
     store.adopt_submitted(submitters)
     uploads = [upload for upload in download.uploads if upload.owner in chosen]
     new = [store.archive(upload, download.path) for upload in uploads if not upload.in_place]
     for receipt in _with_times(new, file):
         store.add(replace(receipt, insisted=request.replace))
-    held = (store.submission(owner) for owner in store.owners)
-    untimed = [s.receipt for s in held if not s.receipt.time or s.receipt.draft or s.stale_time]
-    for before, receipt in zip(untimed, _with_times(untimed, file), strict=True):
-        if receipt != before:
-            store.add(replace(receipt, download="", insisted=False))
+    _complete_times(store, file)
     store.save()
     write_fact(roster_file(course, name), roster)
     notices = list(_notices(course, download, store, new))
@@ -85,13 +84,13 @@ def _collect(
         return Download(course.root, [], [])
     if course.root.is_relative_to(path.resolve()):
         raise UsageError(f"{path} holds the course itself. Pass the folder or zip of submissions.")
+    submitted = course.submitted(assignment.name, "anyone").parents[1]
     expected = Expected(
         assignment=assignment.name,
         notebooks=[template.name for template in assignment.templates],
         assignments=course.assignments(),
         students=set(known),
-        is_submitted_folder=path.resolve()
-        == course.submitted(assignment.name, "x").parents[1].resolve(),
+        is_submitted_folder=path.resolve() == submitted.resolve(),
     )
     return collect(path, expected)
 
@@ -125,13 +124,20 @@ def _refuse_if_nobody_matches(file: GradeFile, receipts: list[Receipt]) -> None:
         )
 
 
+def _complete_times(store: Store, file: GradeFile | None) -> None:
+    """Give the grade file's time to the work that has none, or none that is final."""
+    held = (store.submission(owner) for owner in store.owners)
+    untimed = [s.receipt for s in held if not s.receipt.time or s.receipt.draft or s.stale_time]
+    for before, receipt in zip(untimed, _with_times(untimed, file), strict=True):
+        if receipt != before:
+            store.add(replace(receipt, download="", insisted=False))
+
+
 def _with_times(receipts: list[Receipt], file: GradeFile | None) -> Iterator[Receipt]:
     """Add what the grade file says of each submission: when it came, and if it is a draft."""
     authors = find_authors(Roster(file.lms.name, file.people) if file else Roster(), receipts)
     for receipt in receipts:
-        person = next(
-            (person for person in authors[receipt.owner].people if person.submitted), None
-        )
+        person = next((p for p in authors[receipt.owner].people if p.submitted), None)
         yield replace(receipt, time=person.submitted, draft=person.draft) if person else receipt
 
 

@@ -39,12 +39,10 @@ class Circumstances:
 
 
 class LatePolicy:
-    def __init__(self, course: Course, name: str, nbgraders_due: datetime | None) -> None:
-        self.course, self.deadline, self.nbgraders_due = (
-            course,
-            course.deadlines.get(name),
-            nbgraders_due,
-        )
+    def __init__(self, course: Course, name: str, due_in_nbgrader: datetime | None) -> None:
+        self.course = course
+        self.deadline = course.deadlines.get(name)
+        self.due_in_nbgrader = due_in_nbgrader
 
     def assess(self, student: Circumstances) -> Lateness:
         receipt, time = student.card.receipt, _time_of(student.card)
@@ -54,13 +52,13 @@ class LatePolicy:
             if time and not receipt.lms:  # An LMS's times have no zone.
                 return self._by_nbgrader(student, time)
         except (UsageError, ValueError, OverflowError) as error:
-            if self.deadline or self.nbgraders_due:
+            if self.deadline or self.due_in_nbgrader:
                 return Lateness(problem=note(Finding.BAD_TIME, error))
         return Lateness(remark=note(Finding.MARKED_LATE) if receipt.late else None)
 
     def _by_nbgrader(self, student: Circumstances, time: str) -> Lateness:
         moment, card = parse_utc(time), student.card
-        due = self.nbgraders_due and self.nbgraders_due + (student.extension or timedelta())
+        due = self.due_in_nbgrader and self.due_in_nbgrader + (student.extension or timedelta())
         if not due or moment <= due:
             return Lateness(moment)
         seconds, penalty = (moment - due).total_seconds(), 0.0

@@ -34,9 +34,8 @@ from mlcourse.notes import Finding, Note, note
 from mlcourse.submissions.receipts import Receipt, Submission
 from mlcourse.submissions.roster import Roster
 
-ProgressBar = Callable[
-    [int], Callable[[], None]
-]  # Told how many will run; returns what counts one.
+# Starts a bar for so many students, and returns the function that advances it by one.
+ProgressBar = Callable[[int], Callable[[], None]]
 
 
 @dataclass(frozen=True)
@@ -54,17 +53,17 @@ class ClassResults:
     roster: Roster
     rubrics: dict[str, Rubric]  # By cell.
     standings: list[Standing]
-    asked_for: set[str]  # The owners of the work that was downloaded or named,
-    ran: set[str]  # and of the work that had to be run.
+    asked_for: set[str]  # The owners of the work that was downloaded or named.
+    ran: set[str]  # The owners of the work that had to be run.
     notices: list[Note]
     backup: Path | None
 
 
 @contextmanager
 def open_session(course: Course, name: str) -> Iterator[Session]:
-    for unknown in course.deadlines.keys() - set(course.assignments()):
+    if unknown := course.deadlines.keys() - set(course.assignments()):
         raise UsageError(
-            f"c.Grading.deadlines names '{unknown}', which is no assignment. Correct it."
+            f"c.Grading.deadlines names '{min(unknown)}', which is no assignment. Correct it."
         )
     with course.locked(), open_gradebook(course) as gradebook:
         if not is_registered(course, gradebook, name):
@@ -83,8 +82,10 @@ def grade_class(
     # Store the new facts.
     facts = take_in(course, assignment, request)
     backup = back_up(course, gradebook)
-    adopt_marks(course, gradebook, assignment)
-    submissions = _submissions(session, facts)
+    with transaction(gradebook):
+        stored = read_class(gradebook, assignment.name)
+        adopt_marks(course, gradebook, assignment, stored)
+    submissions = _submissions(course, facts, stored)
 
     # Run whatever the cache has no results for.
     cache = ResultCache(course, assignment)
@@ -103,9 +104,9 @@ def grade_class(
             cached[receipt.owner] = cache.write(receipt, examined)
             advance()
 
-    # Derive all else again, for everyone.
+    # Derive all else again, for everyone. People may have marked while the work ran.
     with transaction(gradebook):
-        rows = derive(session, facts.roster, submissions, cached)
+        rows = _derive(session, facts.roster, submissions, cached)
     notices = [
         *facts.notices,
         *(
@@ -122,7 +123,7 @@ def grade_class(
     return ClassResults(assignment, facts.roster, rubrics, rows, asked_for, ran, notices, backup)
 
 
-def derive(
+def _derive(
     session: Session,
     roster: Roster,
     submissions: Mapping[str, Submission],
@@ -146,14 +147,15 @@ def derive(
     return rows
 
 
-def _submissions(session: Session, facts: Facts) -> dict[str, Submission]:
+def _submissions(
+    course: Course, facts: Facts, stored: Mapping[str, Stored]
+) -> dict[str, Submission]:
     """Return everyone's work, but for students who were excluded or removed through nbgrader."""
-    stored = read_class(session.gradebook, session.assignment.name)
     removed = {owner for owner, held in stored.items() if not held.id} - facts.downloaded
     lost = (note(Finding.FILES_LOST),)
     found = {owner: Submission(Receipt(owner, "", refusal=lost)) for owner in stored}
     found |= {owner: facts.store.submission(owner) for owner in facts.store.owners}
-    return {o: found[o] for o in sorted(found.keys() - removed - session.course.excluded)}
+    return {o: found[o] for o in sorted(found.keys() - removed - course.excluded)}
 
 
 def _strangers_in_deadline(session: Session, rows: list[Standing]) -> Iterator[Note]:

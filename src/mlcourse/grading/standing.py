@@ -116,7 +116,7 @@ def standings(
             name = row.name or ("" if row.group else names.get(owner) or card.receipt.name)
             doubts = (*row.doubts, *_doubts_about_version(card, row.person or Person(owner)))
             row = replace(row, name=name, doubts=doubts)
-            rows.append(assessed(row, card, roster, policy, stored.get(owner, Stored())))
+            rows.append(with_scorecard(row, card, roster, policy, stored.get(owner, Stored())))
 
     present = {row.person.id for row in rows if row.person}
     namesakes = {person.id for found in authors.values() for person in found.candidates}
@@ -124,10 +124,10 @@ def standings(
         if person.id not in present:
             doubts = (note(Finding.NAMESAKE, person.name),) if person.id in namesakes else ()
             rows.append(Standing(person.id, person.name, person, doubts=doubts))
-    return sorted(_told_apart(rows), key=lambda row: row.student)
+    return sorted(_with_unique_ids(rows), key=lambda row: row.student)
 
 
-def assessed(
+def with_scorecard(
     row: Standing, card: Scorecard, roster: Roster, policy: LatePolicy, stored: Stored
 ) -> Standing:
     """Return the row with this scorecard, and with what lateness then costs."""
@@ -168,7 +168,7 @@ def _doubts_about_version(card: Scorecard, person: Person) -> Iterator[Note]:
             yield note(Finding.NEWER_IN_LMS, person.submitted)
 
 
-def _told_apart(rows: list[Standing]) -> Iterator[Standing]:
+def _with_unique_ids(rows: list[Standing]) -> Iterator[Standing]:
     """Ask a person about anyone with two submissions, and give every row an id of its own."""
     owners = defaultdict(list)
     for row in rows:

@@ -16,7 +16,7 @@ from mlcourse.grading.intake import Request
 from mlcourse.grading.lateness import LatePolicy
 from mlcourse.grading.pipeline import ProgressBar, grade_class, open_session
 from mlcourse.grading.scorecard import Scorecard
-from mlcourse.grading.standing import Standing, assessed
+from mlcourse.grading.standing import Standing, with_scorecard
 
 
 class Regraded(Exception):
@@ -84,10 +84,7 @@ class Desk:
             cards = {owner: self._fresh(owner, stored.get(owner, Stored())) for owner in owners}
             yield cards
             rows = {
-                owner: [
-                    assessed(row, card, self.roster, self._policy, stored.get(owner, Stored()))
-                    for row in self.rows[owner]
-                ]
+                owner: self._rows_with(card, stored.get(owner, Stored()))
                 for owner, card in cards.items()
             }
             enter(self.gradebook, self.name, [r for group in rows.values() for r in group], stored)
@@ -98,6 +95,10 @@ class Desk:
     def rubric(self, key: str) -> Rubric:
         question, stored = self.assignment.questions[key], read_rubrics(self.gradebook, self.name)
         return stored.get(key, Rubric()).scaled(question.points).with_authors_items(question.scheme)
+
+    def _rows_with(self, card: Scorecard, stored: Stored) -> list[Standing]:
+        rows = self.rows[card.receipt.owner]
+        return [with_scorecard(row, card, self.roster, self._policy, stored) for row in rows]
 
     def _fresh(self, owner: str, stored: Stored) -> Scorecard:
         card = self.cards[owner]

@@ -14,11 +14,11 @@ from mlcourse.marking import views
 from mlcourse.marking.conversation import Conversation
 from mlcourse.marking.desk import Desk
 from mlcourse.marking.messages import AnyMessage
-from mlcourse.marking.publisher import ReportWriter
+from mlcourse.marking.report_writer import ReportWriter
 from mlcourse.reporting.class_report import MARKING_PORT
 from mlcourse.reporting.publish import REPORT
 
-PUBLISH_SECONDS, BACKUP_SECONDS = 3, 600
+REPORT_SECONDS, BACKUP_SECONDS = 3, 600
 
 
 class _Server(ServerApp):
@@ -73,15 +73,15 @@ def serve(desk: Desk, port: int | None, browser: bool) -> None:
         (rf"{app.base_url}(.+\.html)", _ResultsHandler),
     ]
     app.web_app.add_handlers(".*$", handlers)
-    publisher = ReportWriter(desk, url := f"{app.connection_url}mark")
-    sys.setswitchinterval(0.0005)  # Or a request would wait on the publisher at each query.
-    publisher.tick()
+    writer = ReportWriter(desk, url := f"{app.connection_url}mark")
+    sys.setswitchinterval(0.0005)  # Or a request would wait on the writer at each query.
+    writer.tick()
 
     def keep_a_copy() -> None:
         back_up(desk.course, desk.gradebook)
 
     app.init_ioloop()
-    for task, seconds in [(publisher.tick, PUBLISH_SECONDS), (keep_a_copy, BACKUP_SECONDS)]:
+    for task, seconds in [(writer.tick, REPORT_SECONDS), (keep_a_copy, BACKUP_SECONDS)]:
         app.io_loop.add_callback(PeriodicCallback(task, 1000 * seconds).start)
     app.log.addFilter(lambda record: "To access the server" not in record.getMessage())
     token = app.identity_provider.token
@@ -90,5 +90,5 @@ def serve(desk: Desk, port: int | None, browser: bool) -> None:
     try:
         app.start()
     finally:
-        publisher.close()
+        writer.close()
         keep_a_copy()

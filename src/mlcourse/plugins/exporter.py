@@ -15,7 +15,10 @@ from mlcourse.grading.standing import Standing
 
 
 class GradingExporter(Exporter):
-    """It is the one hook that sees a submission before its file has to be a valid notebook."""
+    """Grades the class when the first notebook is asked for, and keeps the texts for the rest.
+
+    An exporter is the one hook that sees a submission before it has to be a valid notebook.
+    """
 
     extension: str
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from statistics import mean, median
 
-from mlcourse.assignment.template import Assignment, GradedCell
+from mlcourse.assignment.graded_cells import GradedCell
+from mlcourse.assignment.template import Assignment
 from mlcourse.grading.results import Outcome
 from mlcourse.grading.scorecard import Scorecard
 from mlcourse.grading.standing import Standing, Status

@@ -35,7 +35,7 @@ def write_export(
 
     changed = sentences.counted(sum(transfer.changes for transfer in moved), "grade")
     yield f"Wrote {out / GRADES}: {changed} changed in '{column.header}'."
-    yield f"Wrote {out / FEEDBACK}: {sentences.counted(len(pages), 'page')}."
+    yield f"Wrote {out / FEEDBACK}: {sentences.counted(len(pages), 'file')}."
     for transfer in moved:
         yield from sentences.about_transfer(transfer)
     for row in rows:

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from mlcourse.assignment.template import Assignment, GradedCell
+from mlcourse.assignment.graded_cells import GradedCell
+from mlcourse.assignment.template import Assignment
 from mlcourse.gradebook.rubric import Rubric, RubricItem
 from mlcourse.grading.results import Outcome, Passage
 from mlcourse.grading.scorecard import Scorecard
@@ -102,7 +103,8 @@ def feedback_for(row: Standing, rubrics: Mapping[str, Rubric]) -> Feedback:
         written[passage.part].append(replace(passage, staff_outputs=[]))
     comments: dict[str, list[str]] = defaultdict(list)
     for key, mark in card.ledger.marks.items():
-        comments[assignment.parts.get(key, "")] += [mark.comment] if mark.comment else []
+        if mark.comment:
+            comments[assignment.parts.get(key, "")].append(mark.comment)
     sections: dict[str, list[PartFeedback]] = defaultdict(list)
     for part in assignment.answer_cells:
         questions = assignment.questions_by_part.get(part, [])

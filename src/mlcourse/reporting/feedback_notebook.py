@@ -42,10 +42,10 @@ def _summary(feedback: Feedback) -> Iterator[str]:
             rows.append(
                 f"| {section.title.replace('|', '&#124;')} | {score} / {number(section.points)} |"
             )
-        rows += [f"| Extra credit | +{number(feedback.extra_credit)} |"] * bool(
-            feedback.extra_credit
-        )
-        rows += [f"| Late penalty | −{number(feedback.penalty, 2)} |"] * bool(feedback.penalty)
+        if feedback.extra_credit:
+            rows.append(f"| Extra credit | +{number(feedback.extra_credit)} |")
+        if feedback.penalty:
+            rows.append(f"| Late penalty | −{number(feedback.penalty, 2)} |")
         yield "\n".join(rows)
     yield from (f"- {_plain(remark)}" for remark in feedback.remarks)
 

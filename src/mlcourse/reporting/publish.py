@@ -63,8 +63,8 @@ def _offer_to_exchange(course: Course, assignment: Assignment, owner: str, page:
         write_tree(course.feedback(assignment.name, owner), files)
 
 
-def take_changes(folder: Path, rows: list[Standing]) -> list[ScoreChange]:
-    """Return the scores that differ from those at the last call."""
+def score_changes(folder: Path, rows: list[Standing]) -> list[ScoreChange]:
+    """Return the scores that differ from those at the last call, and remember the new ones."""
     earlier: dict[str, Any] = {}
     with suppress(FileNotFoundError, ValueError):
         earlier = json.loads((folder / "reported.json").read_bytes())

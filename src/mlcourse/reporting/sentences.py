@@ -1,5 +1,6 @@
 """The one place where what grading found is put into words."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 
 from mlcourse.engine.job import Limit
@@ -32,7 +33,7 @@ def counted(count: int | str, noun: str) -> str:
 
 
 def _late(seconds: str) -> str:
-    hours, minutes = divmod(-int(-float(seconds) // 60), 60)
+    hours, minutes = divmod(math.ceil(float(seconds) / 60), 60)
     days, hours = divmod(hours, 24)
     amounts = {"d": days, "h": hours, "min": minutes}
     return " ".join(f"{amount} {unit}" for unit, amount in amounts.items() if amount) + " late"

@@ -115,7 +115,8 @@ def read_items(items: Mapping[str, Item], allowance: Allowance, used: Files | No
     files: Files = {}
     for name, item in items.items():
         try:
-            files |= {name: item.read()} if item.read else {}
+            if item.read:
+                files[name] = item.read()
         except UNREADABLE:
             raise Ungradable(note(Finding.UNREADABLE, name)) from None
     return files

@@ -64,6 +64,7 @@ def submission_from(receipts: Sequence[Receipt]) -> Submission:
     for receipt in rest:
         earlier = known.get(receipt.version)
         others = (other.time for other in known.values() if other is not earlier)
+        # A grade file that is older than the download gives new work the time of the old.
         reused = bool(receipt.lms and receipt.time) and receipt.time in others
         if receipt.version == submission.receipt.version:
             submission = _seen_again(submission, receipt, reused)
@@ -108,7 +109,8 @@ def _is_later(receipt: Receipt, current: Receipt, seen: bool) -> bool:
         return True
     if order := _order(receipt, current):
         return order > 0
-    if seen:  # Only in a folder that the instructor keeps can the files' own times be trusted.
+    if seen:  # A version that was replaced is back.
+        # Only in a folder that the instructor keeps can the files' own times be trusted.
         kept = not receipt.lms and receipt.download == current.download
         return kept and receipt.saved > current.saved
     return not 0 < receipt.saved < current.saved - CLOCK_SLACK

@@ -67,9 +67,8 @@ def _results(row: Standing) -> dict:
                 }
             )
     summary = "\n".join(["Your notebook was received and graded.", *for_student(row)])
-    return {"output": summary, "output_format": "text", "tests": tests} | (
-        {} if tests else {"score": 0}
-    )
+    results = {"output": summary, "output_format": "text", "tests": tests}
+    return results if tests else results | {"score": 0}  # Gradescope needs one or the other.
 
 
 if __name__ == "__main__":

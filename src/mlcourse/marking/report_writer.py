@@ -13,7 +13,7 @@ from mlcourse.reporting.publish import publish
 
 
 class ReportWriter:
-    """It writes in a thread, so that no marker waits for it."""
+    """Writes the pages of changed work at each `tick`, in a thread, so that no marker waits."""
 
     def __init__(self, desk: Desk, url: str) -> None:
         self.desk, self.url = desk, url
