@@ -51,6 +51,36 @@ def test_one_persons_files_are_never_several_students(tmp_path, names):
         sorted_out(tmp_path)
 
 
+CANVAS = {"doe_11_901_hw02.ipynb": b"x", "roe_12_902_hw02.ipynb": b"y"}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"submissions.zip": zipped(CANVAS), "gradebook.csv": b"x"},
+        {"submissions.zip": zipped(CANVAS)} | CANVAS,
+        {f"A/{name}": b"x" for name in CANVAS} | {"B/poe_13_903_hw02.ipynb": b"x"},
+    ],
+)
+def test_a_class_is_never_one_student(tmp_path, files):
+    write_tree(tmp_path, files)
+    with pytest.raises(UsageError, match="holds the work of 2 students"):
+        sorted_out(tmp_path)
+
+
+def test_a_student_who_hands_in_an_lms_download_stops_nobody(tmp_path):
+    write_tree(tmp_path, {"ann.zip": zipped(CANVAS), "bob.ipynb": b"x"})
+    assert list(sorted_out(tmp_path)) == ["ann", "bob"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp437"], ids=["macOS", "Windows"])
+def test_names_survive_a_zip_that_does_not_say_how_it_spells_them(tmp_path, encoding):
+    name = "zoë".encode(encoding)
+    ascii_only = zipped({f"{'Q' * len(name)}.ipynb": b"x"})
+    (tmp_path / "class.zip").write_bytes(ascii_only.replace(b"Q" * len(name), name))
+    assert list(sorted_out(tmp_path / "class.zip")) == ["zoë"]
+
+
 def test_in_submitted_a_new_download_outranks_our_copy_and_other_assignments_do_not_count(tmp_path):
     names = "ann.txt ann/hw02/old.ipynb bob/lab02/b.ipynb cy/hw02/c.ipynb cy/lab02/d.ipynb"
     write_tree(tmp_path / "submitted", dict.fromkeys(names.split(), b"x"))

@@ -6,9 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mlcourse.lms import SYSTEMS
+from mlcourse.lms import SYSTEMS, lms_entries
 from mlcourse.lms.interface import Entry
-from mlcourse.submissions.collect import lms_entries
 
 QUICK = settings(max_examples=100, derandomize=True, deadline=None, database=None)
 

@@ -193,7 +193,8 @@ def test_leading_zeros_never_merge_two_students() -> None:
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("", "is no grade file"),
+        ("", "is empty"),
+        (CANVAS.replace(",ID,", ",Nr,"), "Canvas .* has Student and ID"),
         (CANVAS.replace("48212", "48211"), "line 5: the id 48211 is also on line 4"),
         (MOODLE.replace("732", "731"), "line 4: the id 731 is also on line 2"),
         (CANVAS.replace("48212", "4.82E+04"), "not a student's id"),

@@ -20,6 +20,7 @@ IDENTITY = ("Last Name", "First Name", "Username")
 class Blackboard(Lms):
     name = "blackboard"
     where = "Grade Center > Work Offline > Download"
+    headers = "Last Name and Username"
     steps = (
         "In the Grade Center, choose Work Offline > Upload, and upload grades.csv.",
         "Blackboard takes no zip of feedback: attach each page of feedback.zip yourself.",

@@ -25,6 +25,7 @@ END = "End-of-Line Indicator"
 class Brightspace(Lms):
     name = "brightspace"
     where = "Grades > Enter Grades > Export, with names and points"
+    headers = END
     steps = (
         "In Grades > Enter Grades, choose Import, upload grades.csv, and check the preview.",
         "In the assignment's submissions, choose Add Feedback Files, and upload feedback.zip.",

@@ -32,6 +32,7 @@ IDENTITY = ("ID", "SIS User ID", "SIS Login ID", "Section")  # In the order that
 class Canvas(Lms):
     name = "canvas"
     where = "Grades > Export"
+    headers = "Student and ID"
     steps = (
         "In Grades, choose Import, upload grades.csv, and check the preview.",
         "On the assignment's page, choose Re-Upload Submissions, and upload feedback.zip.",

@@ -51,10 +51,10 @@ class Transfer:
 def read_grade_file(path: Path) -> GradeFile:
     sheet = read_sheet(path, lambda row: any(lms.is_header(row) for lms in SYSTEMS.values()))
     if sheet is None:
-        places = "".join(f"\n  {lms.title}: {lms.where}" for lms in SYSTEMS.values())
+        known = (f"\n  {s.title} ({s.where}) has {s.headers}" for s in SYSTEMS.values())
         raise UsageError(
-            f"{path} is no grade file with English headers, and with commas, semicolons or tabs "
-            f"between the cells. Download it again:{places}"
+            f"{path} is no grade file: no row has the English headers of an LMS, with commas, "
+            f"semicolons or tabs between them. Download it again.{''.join(known)}"
         )
     lms = next(lms for lms in SYSTEMS.values() if lms.is_header(sheet.header.labels()))
     file = GradeFile(lms, sheet, {}, {})

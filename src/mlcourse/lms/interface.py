@@ -48,6 +48,7 @@ class Column:
 class Lms(ABC):
     name: str  # As in the option `--canvas`.
     where: str  # Where the instructor downloads the grade file.
+    headers: str  # Those that `is_header` looks for, in words.
     steps: Sequence[str]  # Of the upload, in order.
     allows_extra_credit = True
     lists_download_ids = True  # Whether its grade file has the ids of its download.

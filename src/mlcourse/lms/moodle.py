@@ -25,6 +25,7 @@ MODIFIED = "Last modified (grade)"
 class Moodle(Lms):
     name = "moodle"
     where = "the assignment's submissions > Download grading worksheet"
+    headers = "Identifier and Grade"
     steps = (
         "First choose Upload grading worksheet, and upload grades.csv. If the preview lacks "
         "grades, tick 'Allow updating records that have been modified more recently'.",

@@ -121,6 +121,8 @@ def _read_text(path: Path) -> str:
         raise UsageError(
             f"Cannot read {path}: {error.strerror}. Pass the CSV file of grades from your LMS."
         ) from None
+    if not data.strip():
+        raise UsageError(f"{path} is empty. Download the grades again.")
     if data.startswith(WORKBOOK_STARTS):
         raise UsageError(
             f"{path} is a workbook or a zip, not a CSV file. "

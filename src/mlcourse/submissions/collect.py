@@ -2,21 +2,20 @@
 
 import re
 import zipfile
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
 from mlcourse.errors import UsageError
 from mlcourse.files import digest
-from mlcourse.lms import SYSTEMS
+from mlcourse.lms import lms_entries
 from mlcourse.lms.interface import Entry
 from mlcourse.notes import Finding
-from mlcourse.submissions.layouts import ENDING, refuse_split_students
+from mlcourse.submissions.layouts import ENDING, WORK, refuse_merged_students, refuse_split_students
 from mlcourse.submissions.listing import Item, list_folder, list_zip
 
 # Among the students, a file with such a name is nobody's work. Nor is a hidden folder.
 NOT_WORK = re.compile(r"^(~\$|readme(\.txt)?$|index\.html$)|\.(csv|xlsx|db|md)$", re.IGNORECASE)
-WORK = re.compile(r"\.(ipynb|zip)\b", re.IGNORECASE)
 UNSAFE = re.compile(r'[<>"\\/*?\[\]\x00-\x1f\ud800-\udfff]')  # In a page, a path or a glob.
 
 
@@ -63,7 +62,8 @@ def collect(path: Path, expected: Expected) -> Download:
         if item.path in entries:
             _add_from_lms(found, item, *entries[item.path])
         elif _is_not_work(item) or (entries and not WORK.search(str(item.path))):
-            passed_over += [] if item.is_folder else [item]
+            if not item.is_folder:
+                passed_over.append(item)
         elif not rest and not item.is_folder:
             only_notebook = len(expected.notebooks) == 1 and top.endswith(".ipynb")
             file = f"{next(iter(expected.notebooks))}.ipynb" if only_notebook else top
@@ -72,11 +72,12 @@ def collect(path: Path, expected: Expected) -> Download:
             _upload(found, top).items["/".join(rest)] = item
         else:
             _upload(found, top)
-    loose = [i.path.name for i in items if len(i.path.parts) == 1 and not i.is_folder]
     if not entries:
-        refuse_split_students(
-            path, [n for n in loose if not NOT_WORK.search(n)], expected.notebooks
-        )
+        loose = [i.path.name for i in items if len(i.path.parts) == 1 and not i.is_folder]
+        work = [name for name in loose if not NOT_WORK.search(name)]
+        refuse_split_students(path, work, expected.notebooks)
+    if not expected.is_submitted_folder:
+        refuse_merged_students(path, [u.items.values() for u in found.values() if not u.lms])
     uploads = [_this_assignment(found[owner], expected) for owner in sorted(found)]
     if not any(uploads):
         raise UsageError(
@@ -99,7 +100,12 @@ def _list(path: Path) -> list[Item]:
     try:
         return list(list_zip(zipfile.ZipFile(path)))
     except zipfile.BadZipFile:
-        raise UsageError(f"{path} is no folder and no whole zip. Download it again.") from None
+        if path.suffix.lower() == ".zip":
+            raise UsageError(f"{path} is cut off, or no zip. Download it again.") from None
+        raise UsageError(
+            f"{path} is neither a folder nor a zip. Pass the submissions: unpack any other "
+            "kind of archive first, and give a grade file to --roster."
+        ) from None
 
 
 def _is_not_work(item: Item) -> bool:
@@ -132,19 +138,6 @@ def _unwrapped(
 
 def _named_by_lms(items: list[Item], expected: Expected) -> dict[PurePosixPath, tuple[str, Entry]]:
     return lms_entries({i.path: i.size for i in items if not i.is_folder}, expected.students)
-
-
-def lms_entries(
-    sizes: Mapping[PurePosixPath, int], known: Collection[str]
-) -> dict[PurePosixPath, tuple[str, Entry]]:
-    """Return the LMS that named each file, if any did, and what that name says."""
-    found: dict[PurePosixPath, tuple[str, Entry]] = {}
-    for lms in SYSTEMS.values():
-        for path, entry in lms.read_download(sizes, known).items():
-            # An LMS writes the start of a name and the student the end, so the earlier id is real.
-            if path not in found or len(entry.filename) > len(found[path][1].filename):
-                found[path] = lms.name, entry
-    return found
 
 
 def folder_name(student: str) -> str:

@@ -1,15 +1,20 @@
-"""Notice a download of an unknown layout, in which one person's files would be several students."""
+"""Refuse a download in which one person would become several students, or a class become one."""
 
+import io
 import re
+import zipfile
 from collections import defaultdict
-from collections.abc import Collection
-from pathlib import Path
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
 
 from mlcourse.errors import UsageError
-from mlcourse.lms import SYSTEMS
+from mlcourse.lms import SYSTEMS, lms_entries
+from mlcourse.submissions.listing import UNREADABLE, Item, list_zip
 
 ENDING = re.compile(r"(\.ipynb)*(\.[a-z][a-z0-9]{0,4})?$", re.IGNORECASE)
-WHOLE_WORK = re.compile(r"\.(ipynb|zip)\b", re.IGNORECASE)
+WORK = re.compile(r"\.(ipynb|zip)\b", re.IGNORECASE)  # A file that can be a whole submission.
+LARGEST_ZIP = 2**28  # Bytes. A larger one is not read just to see what it holds.
 # What tells one attempt from the next: a copy's number, a date with its time, or a count.
 ATTEMPT = re.compile(
     r"\(\d\d?\)"
@@ -19,10 +24,41 @@ ATTEMPT = re.compile(
 )
 
 
+def refuse_merged_students(path: Path, strangers: Iterable[Collection[Item]]) -> None:
+    """Raise if the would-be students whom no LMS named are all an LMS's downloads themselves.
+
+    One such student among others is not enough, or anybody could stop the class's grading.
+    """
+    most, top = 0, ""
+    for items in strangers:
+        if not (owners := _owners_within(items)):
+            return
+        if len(owners) > most:
+            most, top = len(owners), next(iter(items)).path.parts[0]
+    if most > 1:
+        raise UsageError(
+            f"'{top}' in {path} holds the work of {most} students, but would be graded as one. "
+            "Pass each download from the LMS by itself, with no other beside it."
+        )
+
+
+def _owners_within(items: Collection[Item]) -> set[str]:
+    """Return whose work an LMS's names say is in a folder, or in a zip."""
+    sizes = {PurePosixPath(*i.path.parts[1:]): i.size for i in items if not i.is_folder}
+    for item in items:
+        is_zip = len(item.path.parts) == 1 and item.path.suffix.lower() == ".zip"
+        if is_zip and item.read and item.size <= LARGEST_ZIP:
+            with suppress(*UNREADABLE):
+                inside = list_zip(zipfile.ZipFile(io.BytesIO(item.read())))
+                sizes |= {file.path: file.size for file in inside}
+    work = {file: size for file, size in sizes.items() if WORK.search(file.name)}
+    return {entry.owner for _, entry in lms_entries(work, ()).values()}
+
+
 def refuse_split_students(path: Path, files: list[str], notebooks: Collection[str]) -> None:
     """Raise unless each of the files that lie loose in the download can be a student of its own."""
-    work = [file for file in files if WHOLE_WORK.search(file)]
-    others = [file for file in files if not WHOLE_WORK.search(file)]
+    work = [file for file in files if WORK.search(file)]
+    others = [file for file in files if not WORK.search(file)]
     if pair := _repeated_work(work, notebooks) or _work_with_helpers(work, others):
         systems = ", ".join(lms.title for lms in SYSTEMS.values())
         raise UsageError(

@@ -7,6 +7,7 @@ import time
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
@@ -16,6 +17,7 @@ from mlcourse.notes import Finding, Ungradable, note
 MOST_FILES = 5000
 DEEPEST_FOLDER = 20
 LONGEST_PATH = 1000  # Bytes.
+UTF8_FLAG = 0x800  # Of an entry in a zip.
 JUNK = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", "__pycache__", ".git", ".venv", "venv"}
 UNREADABLE = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
 
@@ -79,7 +81,7 @@ def list_folder(root: Path, below: PurePosixPath | None = None) -> Iterator[Item
 
 def list_zip(archive: zipfile.ZipFile) -> Iterator[Item]:
     for info in archive.infolist():
-        given = PureWindowsPath(info.filename)  # It knows both kinds of slash, and drives.
+        given = PureWindowsPath(_name_of(info))  # It knows both kinds of slash, and drives.
         path = PurePosixPath(*(part for part in given.parts if part not in ("..", given.anchor)))
         if _is_junk(path) or not path.parts:
             continue
@@ -92,6 +94,14 @@ def list_zip(archive: zipfile.ZipFile) -> Iterator[Item]:
         else:
             saved = time.mktime((*info.date_time, 0, 0, -1)) if info.date_time[0] > 1980 else 0
             yield Item(path, info.file_size, saved, functools.partial(_read_entry, archive, info))
+
+
+def _name_of(info: zipfile.ZipInfo) -> str:
+    """macOS writes names in UTF-8 without saying so, and zipfile then reads them as CP437."""
+    if not info.flag_bits & UTF8_FLAG:
+        with suppress(UnicodeError):
+            return info.filename.encode("cp437").decode()
+    return info.filename
 
 
 def _read_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:

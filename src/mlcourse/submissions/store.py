@@ -16,7 +16,8 @@ from mlcourse.course import Course
 from mlcourse.facts import read_fact, write_fact
 from mlcourse.files import PARTIAL, Files, digest, read_tree, write_tree
 from mlcourse.notes import Finding, Ungradable, as_text, note
-from mlcourse.submissions.collect import WORK, Upload
+from mlcourse.submissions.collect import Upload
+from mlcourse.submissions.layouts import WORK
 from mlcourse.submissions.listing import Allowance, list_folder, read_items
 from mlcourse.submissions.receipts import Origin, Receipt, Submission, submission_from
 
