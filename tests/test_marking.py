@@ -151,7 +151,11 @@ def test_two_markers_mark_a_question_with_the_keyboard(course, browser):
         press(tia, "n")
         expect(tia.locator("#who")).to_have_text("Ben Example; Cy Example")
 
-        press(tia, "1", "3", "Enter")
+        press(tia, "3")
+        expect(tia.locator("#score")).to_have_attribute("placeholder", "4")
+        press(tia, "1")
+        expect(tia.locator("#score")).to_have_attribute("placeholder", "2")
+        press(tia, "Enter")
         assert scores(course) == {"ben": 2, "cy": 2}
         assert tia.inner_text("#work").split()[2:] != uma.inner_text("#work").split()
         press(tia, "u")
@@ -166,6 +170,9 @@ def test_two_markers_mark_a_question_with_the_keyboard(course, browser):
             "Not saved. 7 is out of range: give from 0 to 5."
         )
         expect(tia.locator("#comment")).to_have_value("OK")
+        tia.set_viewport_size({"width": 1280, "height": 400})  # The rubric no longer fits.
+        for box in ("#error", "#score", "#save"):
+            expect(tia.locator(box)).to_be_in_viewport(ratio=1)
 
         go_to(uma, "lam<lam0")
         press(uma, "2", "Enter")

@@ -11,10 +11,22 @@ from mlcourse.marking import actions, views
 from mlcourse.marking.actions import Change, ChangedMeanwhile
 from mlcourse.marking.claims import Claims
 from mlcourse.marking.desk import Desk, Regraded
-from mlcourse.marking.messages import Leave, Message, SaveItem, SaveMark, Settle, Show, Stay, Undo
+from mlcourse.marking.messages import (
+    AddUp,
+    Leave,
+    Message,
+    SaveItem,
+    SaveMark,
+    Settle,
+    Show,
+    Stay,
+    Undo,
+)
 from mlcourse.marking.queues import ATTENTION, Pile, attention_pile, piles, queue_ids
+from mlcourse.reporting.sentences import number
 
 UNDO_STEPS = 50
+GONE = "This is no longer part of the assignment. Reload the page."
 Reply = dict[str, Any]
 
 
@@ -42,6 +54,10 @@ class Conversation:
         if isinstance(message, Leave):
             self.claims.take(message.tab, message.marker, message.queue, [])
             return {}
+        if isinstance(message, AddUp):
+            if message.queue not in desk.assignment.questions:
+                raise UsageError(GONE)
+            return {"score": number(desk.rubric(message.queue).score(message.items), 2)}
         desk.catch_up()
         if isinstance(message, Stay):
             self.claims.renew(message.tab)
@@ -64,7 +80,7 @@ class Conversation:
         if not message.marker.strip():
             raise UsageError("Type your name at the top first, so that each mark says who gave it.")
         if message.queue not in queue_ids(desk) or set(owners) - {"", *desk.cards}:
-            raise UsageError("This is no longer part of the assignment. Reload the page.")
+            raise UsageError(GONE)
         if isinstance(message, Undo):
             if not history:
                 raise UsageError("There is nothing to undo.")

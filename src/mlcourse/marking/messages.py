@@ -22,6 +22,12 @@ class Show(Message):
     step: int = 0
 
 
+class AddUp(Message):
+    """Say what these rubric items would score."""
+
+    items: list[str]
+
+
 class SaveMark(Message):
     owners: list[str]
     state: Line  # Of their pile, when it was shown.
@@ -58,4 +64,4 @@ class Leave(Message):
     pass
 
 
-AnyMessage = Show | SaveMark | Settle | SaveItem | Undo | Stay | Leave
+AnyMessage = Show | AddUp | SaveMark | Settle | SaveItem | Undo | Stay | Leave

@@ -1,3 +1,4 @@
+// Talk to the server, and show its replies. `controls.js` follows in the same script.
 const $ = (id) => document.getElementById(id);
 const ATTENTION = "attention";
 const ITEM_KEYS = "1234567890"; // With Shift, they give the next ten.
@@ -8,6 +9,7 @@ let view = { queue: "", owners: [], rubric: [] }; // The server's last reply.
 let applied = new Set(); // The ids of the rubric items that are switched on.
 let editedItem = "";
 let busy = false;
+let lastAddUp = 0; // Replies may overtake each other.
 
 async function send(type, fields = {}) {
   const message = { type, tab, marker: $("marker").value.trim(), names: $("names").checked };
@@ -96,10 +98,14 @@ function showRubric() {
     return row;
   });
   $("rubric").replaceChildren(...rows);
-  // A preview only: the server works the score out from the items.
-  const points = view.rubric.filter((item) => applied.has(item.id)).map((item) => item.points);
-  const sum = points.reduce((a, b) => a + b, Math.max(...points) < 0 ? view.points : 0);
-  $("score").placeholder = points.length ? +Math.min(Math.max(sum, 0), view.points).toFixed(2) : "";
+  showRubricScore();
+}
+
+// What the items add up to stands in the empty score box.
+async function showRubricScore() {
+  const number = ++lastAddUp;
+  const { score } = applied.size ? await send("AddUp", { items: [...applied] }) : {};
+  if (number === lastAddUp) $("score").placeholder = score ?? "";
 }
 
 function toggle(item) {
@@ -107,6 +113,7 @@ function toggle(item) {
   if (!applied.delete(item.id)) applied.add(item.id);
   $("score").value = "";
   showRubric();
+  $("rubric").children[view.rubric.indexOf(item)].scrollIntoView({ block: "nearest" });
   $("work").focus({ preventScroll: true });
 }
 
@@ -155,60 +162,3 @@ async function attempt(action) {
     $("error").textContent = `Not saved. ${error.message}`;
   }
 }
-
-const step = (by) => act("Show", view.owners.length ? { step: by } : { owner: view.first ?? "" });
-const openQueue = (queue, owner = "") => act("Show", { queue, owner });
-const focusScore = (input) => (input.focus(), input.select());
-const SHORTCUTS = {
-  s: () => focusScore(document.querySelector("#work > .cell-score input") ?? $("score")),
-  c: () => $("comment").focus(),
-  r: () => view.queue !== ATTENTION && editItem(),
-  u: () => act("Undo"),
-  n: () => $("names").click(),
-  q: () => openQueue($("queue").options[($("queue").selectedIndex + 1) % $("queue").length].value),
-  arrowleft: () => step(-1),
-  arrowright: () => step(1),
-};
-
-document.addEventListener("keydown", (event) => {
-  const { target, key } = event;
-  const inText = target.matches("textarea, #marker, #item-text, select");
-  const inNumber = target.matches("[inputmode]");
-  const digit = ITEM_KEYS.indexOf(event.code.replace(/^(Digit|Numpad)/, "") || "none");
-  let action;
-  if (key === "Escape") action = closeEditor;
-  else if (key === "Enter" && !event.shiftKey && !target.matches("button, a, summary")) {
-    const inEditor = target.closest("#item-editor");
-    action = target === $("marker") ? focusStart : () => attempt(inEditor ? saveItem : saveEntry);
-  } else if (inText || event.ctrlKey || event.metaKey || event.altKey) return;
-  else if (inNumber) action = key.length === 1 || !target.value ? SHORTCUTS[key.toLowerCase()] : null;
-  else if (digit >= 0) action = () => toggle(view.rubric[digit + (event.shiftKey ? 10 : 0)]);
-  else action = SHORTCUTS[key.toLowerCase()];
-  if (!action) return;
-  event.preventDefault();
-  // A key that is held down, or pressed before the next answer shows, was not meant for it.
-  if (!busy && !event.repeat) action();
-});
-
-$("save").onclick = () => attempt(saveEntry);
-$("item-save").onclick = () => attempt(saveItem);
-$("item-add").onclick = () => editItem();
-$("undo").onclick = SHORTCUTS.u;
-$("previous").onclick = () => step(-1);
-$("next").onclick = () => step(1);
-$("queue").onchange = () => openQueue($("queue").value);
-$("names").onchange = () => act("Show", {}, true);
-$("marker").oninput = () => localStorage.setItem("marker", $("marker").value);
-$("marker").value = localStorage.getItem("marker") ?? "";
-addEventListener("pagehide", () => send("Leave"));
-setInterval(async () => {
-  const { queues } = await send("Stay");
-  if (queues && document.activeElement !== $("queue")) showQueues(queues);
-}, 1000 * STAY_SECONDS);
-
-function openLink() {
-  const link = new URLSearchParams(location.hash.slice(1));
-  openQueue(link.get("queue") ?? "", link.get("owner") ?? "");
-}
-addEventListener("hashchange", openLink);
-openLink();
