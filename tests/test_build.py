@@ -183,7 +183,7 @@ def test_bad_arguments_are_named(small, tmp_path):
     assert "does not exist" in small.refuses("grade", "hw03", tmp_path / "nowhere")
     assert "holds no submissions" in small.refuses("grade", "hw03", tmp_path / "empty")
     assert "the course itself" in small.refuses("grade", "hw03", ".")
-    assert "no whole zip" in small.refuses("grade", "hw03", tmp_path / "cut.zip")
+    assert "is cut off, or no zip" in small.refuses("grade", "hw03", tmp_path / "cut.zip")
     assert "neither a course nor an empty folder" in small.refuses("init", "source")
     assert "exists already" in small.refuses("new", "hw03")
     assert "Use letters" in small.refuses("new", "../hw-4")

@@ -14,9 +14,7 @@ from mlcourse.checker.helpers import run_setup
 from mlcourse.checker.kinds.base import RTOL, Rules
 from mlcourse.checker.kinds.plots import PLOT_PARTS
 from mlcourse.checker.plain import decode, encode, show
-from mlcourse.checker.specs import (
-    CaseSpec,
-)
+from mlcourse.checker.specs import CaseSpec
 from mlcourse.checker.trial import Attempt
 from mlcourse.checker.watcher import Trial
 from mlcourse.errors import UsageError
