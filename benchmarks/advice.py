@@ -39,13 +39,17 @@ class Sample:
 def read_set(path: Path) -> Iterator[Sample]:
     for block in path.read_text(encoding="utf-8").split("=== ")[1:]:
         heading, _, rest = block.partition("\n")
-        right, _, slips = rest.partition("---\n")
+        right, _, wrong = rest.partition("---\n")
+        slips, *attempts = wrong.split("+++ ")
         for line in slips.splitlines():
             change, cause = line.split(" ## ")
             old, new = change.replace("\\n", "\n").split(" => ")
             if old not in right:
                 raise ValueError(f"{heading} holds no {old!r}")
             yield Sample(*heading.split(), right, right.replace(old, new, 1), change, cause)
+        for attempt in attempts:
+            cause, _, body = attempt.partition("\n")
+            yield Sample(*heading.split(), right, body, "(a whole attempt)", cause)
 
 
 class Notebook:

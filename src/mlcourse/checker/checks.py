@@ -10,11 +10,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from .calling import Namespace
-from .diagnose import known_mistake
 from .evidence import Evidence
 from .helpers import offer_helpers
 from .kinds.base import Rules
 from .kinds.choices import Choices, Options
+from .known_mistakes import known_mistake
 from .layout import WIDTH, message
 from .notebook import calm_notebook
 from .progress import Stage, progress_of

@@ -1,10 +1,13 @@
-"""Find the likely cause of a failure. Wrong advice is worse than none, so each needs evidence."""
+"""Find the cause of a failure that the catalogue does not know.
 
+Wrong advice is worse than none. So a remedy is named only once it has been tried, and all else that
+is said has been measured.
+"""
+
+import ast
 import itertools
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -12,122 +15,112 @@ import numpy as np
 from .calling import Namespace, fingerprint
 from .compare import compare
 from .evidence import Evidence
+from .exceptions.explain import SYMPTOMS
 from .exceptions.wording import described
 from .kinds.base import Cause, Difference
-from .kinds.numbers import as_numbers, close
+from .kinds.numbers import as_numbers
 from .kinds.tables import is_table
-from .patterns import RETURNS_NOTHING, find_patterns, last_resorts
-from .plain import decode
-from .specs import CaseSpec, Deviation, Effect, Form
+from .patterns import Miss, find_patterns
+from .specs import CaseSpec, Form, TaskSpec
 from .watcher import Edit
 
-# A known mistake whose result here is commonplace (0, a shape, a noisy estimate) is named only if
-# it matches the answer on this share of the cases in which either of the two goes wrong.
-AGREEMENT = 0.7
 NUDGES = ("scale", "reverse")
-# An exception of these causes may lie downstream of the slip, so a repair says more.
-SYMPTOMS = ("", "does not fit its place", "shapes do not fit", "matrices do not fit")
-# For trying small changes to a wrong answer. The clock's limit is for an answer in the sandbox.
-SEARCH_CPU_SECONDS, SEARCH_SECONDS = 0.15, 0.4
-
-
-def known_mistake(evidence: Evidence, case: CaseSpec) -> Cause | None:
-    """Return the catalogued mistake that gives the same results as the answer, if one does."""
-    suspects = [name for name in case.mistakes if evidence.acts_like(name, case)]
-    if not suspects:
-        return None
-    distinctive = _is_distinctive(case, case.mistakes[suspects[0]])
-    if len(suspects) > 1 or not distinctive:
-        scores = {name: evidence.agreement(name, evidence.cases) for name in suspects}
-        best = max(scores.values())
-        suspects = [name for name in suspects if scores[name] == best]
-        if case.only:  # The other results may be wrong in a way of their own.
-            alike = [other for other in evidence.cases if other.only == case.only]
-            best = max(best, min(evidence.agreement(name, alike) for name in suspects))
-        needed = 1 if _is_blank(evidence.trial(case).value) else AGREEMENT
-        if best < needed and not (distinctive and len(suspects) == 1):
-            return None
-    advice = dict.fromkeys(evidence.attempt.task.advice[name] for name in suspects)
-    return Cause(suspects[0], " Or: ".join(advice))
-
-
-def _is_blank(value: Any) -> bool:
-    """Return whether a result is zero or empty, as that of many different mistakes is."""
-    numbers = as_numbers(value)
-    return isinstance(value, dict) and not value if numbers is None else not numbers.any()
-
-
-def _is_distinctive(case: CaseSpec, known: Deviation) -> bool:
-    """Return whether a result has so many exact digits that no other mistake would give it."""
-
-    def has_many_digits(value: Any) -> bool:
-        if isinstance(value, list):
-            return any(map(has_many_digits, value))
-        if not isinstance(value, float) or not np.isfinite(value):
-            return False
-        return not close(value, float(Fraction(value).limit_denominator(100)), 0)
-
-    gives = decode(known.detail) if known.effect is Effect.GIVES else None
-    if case.only and isinstance(gives, list):
-        gives = [v for part, v in zip(case.parts, gives, strict=False) if part in case.only]
-    return case.atol < 1e-9 and has_many_digits(gives)
+TRIES_IN_GRADING = 40  # There each change costs two trips to the sandbox.
+RETURNS_NOTHING = Cause("returns nothing", "Your function returns None. Is the `return` missing?")
 
 
 def general_causes(
     evidence: Evidence, case: CaseSpec, siblings: Sequence[CaseSpec]
 ) -> Iterator[Cause]:
-    """Yield the causes that need no catalogue, best first."""
+    """Yield the causes that need no catalogue, best first. `siblings` are the check's cases."""
     trial = evidence.trial(case)
     if trial.raised:
         told = evidence.explained(case).explanation
         if "ran out of time" in trial.raised.message:
             yield Cause("Stopped", "Look for a loop that cannot end on this input, or is slow.")
-        if told.name in SYMPTOMS:
-            yield from repaired(evidence, case, siblings)
+        if told.name in SYMPTOMS and (slip := _repaired(evidence, case, siblings)):
+            yield Cause(slip.name, f"{told.advice} {slip.advice}" if told.name else slip.advice)
         yield Cause(told.name, told.advice)
-    elif trial.unusable:
-        yield from repaired(evidence, case, siblings)
-        if trial.value is None:
-            yield RETURNS_NOTHING
+        return
+    difference = evidence.difference(case)
+    if difference and difference.got is not None and _fails_only_as_foreseen(evidence, case):
+        yield Cause(case.claim, case.advice)
+    if slip := _repaired(evidence, case, siblings):
+        yield slip
+    if trial.value is None:
+        yield RETURNS_NOTHING
+    if not difference:
         advice = f"You return {described(trial.value)}. Compare that with the docstring."
         yield Cause("wrong kind of result", advice)
-    elif difference := evidence.difference(case):
-        if case.advice and difference.got is not None:
-            yield Cause(case.claim, case.advice)
-        yield from repaired(evidence, case, siblings)
-        again = trial if case.random else evidence.attempt.run(case)
-        if fingerprint(again.value) != fingerprint(trial.value):
-            advice = "Do you keep anything between calls, or draw numbers without the given seed?"
-            yield Cause("not repeatable", f"The same call gives another result each time. {advice}")
-        yield from _swapped_parts(case, trial.value, difference)
-        others = [evidence.difference(c) for c in siblings if c is not case and not c.advice]
-        with np.errstate(all="ignore"):
-            patterns = list(find_patterns(difference, list(filter(None, others)), trial.arguments))
-        if trial.calls > 1:  # The result is the case's own list, whose ends and order mean nothing.
-            patterns = [p for p in patterns if p.name not in ("wrong at one end", "wrong order")]
-        yield from patterns
-        yield from _ignored_arguments(evidence, case)
-        passes_others = len(list(filter(None, others))) < len(others) / 2
-        yield from last_resorts(difference, passes_others)
-
-
-def repaired(evidence: Evidence, case: CaseSpec, siblings: Sequence[CaseSpec]) -> Iterator[Cause]:
-    """Yield the slip, if undoing just that makes the answer pass."""
-    raised = evidence.trial(case).raised
-    if evidence.attempt.task.form is Form.VARIABLE or (raised and raised.kind == "Stopped"):
         return
-    cpu, clock = time.process_time() + SEARCH_CPU_SECONDS, time.perf_counter() + SEARCH_SECONDS
+    if _shows_the_result(evidence.attempt.task, case):
+        yield from _of_the_result(evidence, case, difference, siblings)
+    if difference.cause:
+        yield difference.cause
 
-    def in_time(_: object = None) -> bool:
-        return time.process_time() < cpu and time.perf_counter() < clock
 
-    for number in itertools.count():
-        if not in_time() or not (found := evidence.attempt.edited(number)):
-            return
-        changed = Evidence(found[1])
-        others = itertools.takewhile(in_time, evidence.cases)
-        if all(map(changed.passes, itertools.chain([case], siblings, others))):
-            yield found[0]
+def _fails_only_as_foreseen(evidence: Evidence, case: CaseSpec) -> bool:
+    """Return whether a case's own advice applies: it tests a claim, or ordinary inputs pass."""
+    if not case.advice or isinstance(case.expected, bool):
+        return bool(case.advice)
+    return all(evidence.passes(other) for other in evidence.further_cases() if not other.advice)
+
+
+def _repaired(evidence: Evidence, case: CaseSpec, siblings: Sequence[CaseSpec]) -> Cause | None:
+    """Return the slip, if undoing just that makes the answer pass."""
+    attempt, raised = evidence.attempt, evidence.trial(case).raised
+    if attempt.task.form is Form.VARIABLE or (raised and raised.kind == "Stopped"):
+        return None
+    in_sandbox = hasattr(type(attempt.answer), "standing_in")
+    # A change may suit one check by chance, so a case of every other is always tried as well.
+    needed = [case, *(last for prop in attempt.task.graded for last in prop.cases[-1:]), *siblings]
+    for number in range(TRIES_IN_GRADING) if in_sandbox else itertools.count():
+        if not evidence.in_time() or not (found := attempt.edited(number)):
+            break
+        slip, changed = found
+        if all(map(Evidence(changed).passes, itertools.chain(needed, evidence.further_cases()))):
+            return slip
+    return None
+
+
+def _shows_the_result(task: TaskSpec, case: CaseSpec) -> bool:
+    """Return whether a case compares what the answer returns, and not something made from that."""
+    match ast.parse(case.code).body[-1]:
+        case ast.Expr(ast.Name(name) | ast.Call(ast.Name(name))):
+            return name == task.name
+        case ast.Expr(ast.Call(ast.Attribute(_, method))):
+            return method in task.methods
+    return False
+
+
+def _of_the_result(
+    evidence: Evidence, case: CaseSpec, difference: Difference, siblings: Sequence[CaseSpec]
+) -> Iterator[Cause]:
+    trial, task = evidence.trial(case), evidence.attempt.task
+    if difference.kind == "count":
+        advice = f"Return {len(case.parts)} results together: {', '.join(case.parts)}."
+        yield Cause("wrong number of results", f"You return {described(trial.value)}. {advice}")
+    if difference.got is None:
+        yield Cause("returns nothing", f"What you return as {difference.part} is None.")
+    again = trial if case.random else evidence.attempt.run(case)
+    if fingerprint(again.value) != fingerprint(trial.value):
+        advice = "The same call gives another result each time. That comes of draws without the "
+        advice += "given seed, of data kept between calls, or of unset entries of `np.empty`."
+        yield Cause("not repeatable", advice)
+    yield from _swapped_parts(case, trial.value, difference)
+    others = [other for other in siblings if other is not case and _shows_the_result(task, other)]
+    misses = [
+        Miss(found.numbers or found, evidence.trial(each).arguments)
+        for each in [case, *others]
+        if (found := evidence.difference(each))
+    ]
+    with np.errstate(all="ignore"):
+        patterns = list(find_patterns(misses))
+    yield from patterns
+    if trial.calls == 1 and not difference.cause:
+        yield from _ignored_arguments(evidence, case)
+    if len(misses) < len(others) / 2 and not difference.cause:
+        yield Cause("", "Most cases of this check pass. What sets this input apart, for your code?")
 
 
 def _swapped_parts(case: CaseSpec, value: Any, difference: Difference) -> Iterator[Cause]:

@@ -1,15 +1,19 @@
 """What an answer does on the visible cases, each run once and only when needed."""
 
-from collections.abc import Sequence
-
-import numpy as np
+import itertools
+import time
+from collections.abc import Iterator
+from functools import cached_property
 
 from .compare import compare
-from .exceptions.wording import shapes_in
 from .kinds.base import Difference
-from .specs import CaseSpec, Deviation, Effect
+from .specs import CaseSpec
 from .trial import Attempt
 from .watcher import Trial
+
+# For seeking a cause. The clock's limit is for an answer in the sandbox, whose CPU is not ours.
+CPU_SECONDS, CLOCK_SECONDS = 0.15, 0.4
+STRIDE = 5
 
 
 class Evidence:
@@ -47,17 +51,19 @@ class Evidence:
         trial = self.trial(case)
         return compare(case, trial.value, case.expected) if trial.finished else None
 
-    def acts_like(self, mistake: str, case: CaseSpec) -> bool:
-        trial = self.trial(case)
-        effect, detail = case.mistakes.get(mistake, Deviation(Effect.GIVES, case.expected))
-        if trial.raised:
-            return effect is Effect.RAISES and detail == trial.raised.mark
-        if trial.unusable:
-            return effect is Effect.UNUSABLE
-        if effect is Effect.DIFFERS:
-            return self.difference(case) is not None and detail == shapes_in(trial.value)
-        return effect is Effect.GIVES and compare(case, trial.value, detail) is None
+    def in_time(self) -> bool:
+        """Return whether the search for a cause may go on. Its time runs from the first call."""
+        cpu, clock = self._deadlines
+        return time.process_time() < cpu and time.perf_counter() < clock
 
-    def agreement(self, mistake: str, cases: Sequence[CaseSpec]) -> float:
-        telling = [case for case in cases if mistake in case.mistakes or not self.passes(case)]
-        return float(np.mean([self.acts_like(mistake, case) for case in telling]))
+    @cached_property
+    def _deadlines(self) -> tuple[float, float]:
+        return time.process_time() + CPU_SECONDS, time.perf_counter() + CLOCK_SECONDS
+
+    def spread_cases(self) -> list[CaseSpec]:
+        """Return the cases in an order whose first few come from all over the task."""
+        return [case for start in range(STRIDE) for case in self.cases[::-1][start::STRIDE]]
+
+    def further_cases(self) -> Iterator[CaseSpec]:
+        """Yield the cases for which there is time."""
+        return itertools.takewhile(lambda _: self.in_time(), self.spread_cases())

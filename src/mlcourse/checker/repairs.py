@@ -1,8 +1,10 @@
 """Make copies of an answer with one small change each. If one passes, that change is the cause."""
 
 import ast
+import copy
 import dis
 import functools
+import itertools
 import time
 from collections.abc import Callable, Iterator
 from types import FunctionType, ModuleType
@@ -11,38 +13,49 @@ from typing import Any
 import numpy as np
 
 from .calling import is_local, is_mutable, keeping_random_state
-from .edits.alteration import Alteration
-from .edits.expressions import NP, changes
+from .edits import RULES
+from .edits.alteration import NP, Alteration, Definition
 from .sources import parsed
 
-SECONDS = 0.2  # For one call of a copy, since a change may make a loop endless.
-GUARD = ast.parse("_in_time()", mode="eval").body
+SECONDS = 0.05  # For one call of a copy, since a change may make a loop endless.
+GUARD = ast.parse("_in_time()").body[0]
+MAKER: Any = ast.parse(f"def make({NP}, _in_time): pass").body[0]
+LOOPS = (ast.For, ast.While, ast.comprehension)
+
+Change = tuple[FunctionType, Definition, Alteration]
 
 
 def edited(answer: Any, number: int) -> list | None:
     """Return a cause's name, its advice and the copy for change `number`; None after the last."""
-    found = _changes_of(answer)
-    if number >= len(found):
+    made, to_come = _changes_of(answer)
+    made += itertools.islice(to_come, max(0, number + 1 - len(made)))
+    if number >= len(made):
         return None
-    function, tree, change = found[number]
-    copied = _compiled(function, tree, change)
+    function, definition, change = made[number]
+    copied = _compiled(function, definition, change)
     if isinstance(answer, type):
-        copied = type(answer.__name__, (answer,), {tree.name: copied, "__module__": "__main__"})
+        members = {definition.tree.name: copied, "__module__": "__main__"}
+        copied = type(answer.__name__, (answer,), members)
     return [change.name, change.advice, copied]
 
 
 @functools.lru_cache(maxsize=1)
-def _changes_of(answer: Any) -> list[tuple[FunctionType, ast.FunctionDef, Alteration]]:
+def _changes_of(answer: Any) -> tuple[list[Change], Iterator[Change]]:
+    """Return a list for the changes that have been asked for, and the source of the next ones."""
     members = list(vars(answer).values()) if isinstance(answer, type) else [answer]
-    if any(map(is_mutable, members)):
-        return []
-    return [
-        (function, tree, change)
-        for function in members
+    definitions = [
+        (function, Definition(tree))
+        for function in ([] if any(map(is_mutable, members)) else members)
         if isinstance(function, FunctionType) and is_local(function) and _keeps_nothing(function)
-        for tree in _definition(function)
-        for change in changes(tree)
+        for tree in _trees(function)
     ]
+    return [], (
+        (function, definition, change)
+        for rule in RULES
+        for function, definition in definitions
+        for node in definition.nodes
+        for change in rule(node, definition)
+    )
 
 
 def _keeps_nothing(function: FunctionType) -> bool:
@@ -60,7 +73,7 @@ def _keeps_nothing(function: FunctionType) -> bool:
     )
 
 
-def _definition(function: FunctionType) -> Iterator[ast.FunctionDef]:
+def _trees(function: FunctionType) -> Iterator[ast.FunctionDef]:
     code = function.__code__
     for node in ast.walk(parsed(code.co_filename)):
         is_plain = isinstance(node, ast.FunctionDef) and not node.decorator_list
@@ -68,23 +81,30 @@ def _definition(function: FunctionType) -> Iterator[ast.FunctionDef]:
             yield node  # type: ignore[misc]
 
 
-def _rewritten(node: Any, change: Alteration | None) -> Any:
-    """Return a copy of the tree with the change made, and a guard in every loop."""
-    if change and node is change.old:
-        return _rewritten(change.new, None)
-    if isinstance(node, list):
-        return [_rewritten(item, change) for item in node]
-    if not isinstance(node, ast.AST):
-        return node
-    copied = type(node)(**{key: _rewritten(value, change) for key, value in ast.iter_fields(node)})
-    if isinstance(copied, ast.For | ast.While):
-        copied.body.insert(0, ast.Expr(GUARD))
-    if isinstance(copied, ast.comprehension):
-        copied.ifs.append(GUARD)
-    return copied
+def _rewritten(definition: Definition, change: Alteration) -> ast.FunctionDef:
+    """Return the tree with the change made and a guard in every loop. The rest is shared."""
+    loops = [node for node in definition.parents if isinstance(node, LOOPS)]
+    touched = {up for node in [change.old, *loops] for up in [node, *definition.around(node)]}
+
+    def rewrite(node: Any, old: Any) -> Any:
+        if isinstance(node, list):
+            return [rewrite(item, old) for item in node]
+        if node is old:
+            return rewrite(change.new, ...)  # The new may hold the old, which must then stay.
+        if not isinstance(node, ast.AST) or (node in definition.parents and node not in touched):
+            return node
+        copied: Any = copy.copy(node)
+        vars(copied).update({key: rewrite(value, old) for key, value in ast.iter_fields(node)})
+        if isinstance(copied, ast.For | ast.While):
+            copied.body.insert(0, GUARD)
+        if isinstance(copied, ast.comprehension):
+            copied.ifs.append(GUARD.value)  # type: ignore[attr-defined]
+        return copied if hasattr(copied, "lineno") else ast.copy_location(copied, GUARD)
+
+    return rewrite(definition.tree, change.old)
 
 
-def _compiled(function: FunctionType, tree: ast.FunctionDef, change: Alteration) -> Callable:
+def _compiled(function: FunctionType, definition: Definition, change: Alteration) -> Callable:
     deadline = 0.0
 
     def in_time() -> bool:
@@ -92,16 +112,18 @@ def _compiled(function: FunctionType, tree: ast.FunctionDef, change: Alteration)
             raise SystemExit  # Which `except Exception` in the answer lets through.
         return True
 
+    @functools.cache
+    def changed() -> Callable:
+        maker, made = copy.copy(MAKER), {}  # type: ignore[var-annotated]
+        returning = ast.parse(f"return {definition.tree.name}").body
+        maker.body = [_rewritten(definition, change), *returning]
+        exec(compile(ast.Module([maker], []), "<edited>", "exec"), function.__globals__, made)
+        return made["make"](np, in_time)
+
     def call(*args: Any, **kwargs: Any) -> Any:
         nonlocal deadline
         deadline = time.process_time() + SECONDS
-        module: Any = ast.parse(f"def make({NP}, _in_time):\n    return {tree.name}")
-        if not made:
-            module.body[0].body.insert(0, _rewritten(tree, change))
-            code = compile(ast.fix_missing_locations(module), "<edited>", "exec")
-            exec(code, function.__globals__, made)
         with keeping_random_state():
-            return made["make"](np, in_time)(*args, **kwargs)
+            return changed()(*args, **kwargs)
 
-    made: dict[str, Any] = {}
     return call

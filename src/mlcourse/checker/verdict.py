@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from .calling import names_used
-from .diagnose import general_causes, known_mistake
+from .diagnose import general_causes
 from .evidence import Evidence
 from .exceptions.stubs import LEFTOVER
 from .kinds.base import Cause
 from .kinds.choices import Options
+from .known_mistakes import acts_like, known_mistake
 from .layout import message
 from .picture import show_picture
 from .report import CheckFailed, failure_rows
@@ -61,7 +62,7 @@ def explain(
     else:
         cause = known_mistake(evidence, case)
         cause = cause or next(general_causes(evidence, case, prop.cases), None)
-        if difference and cause and cause.name in ("array for a number", "wrong shape"):
+        if difference and cause and cause.name == "wrong shape":
             # On a small input NumPy stretches axes of length 1. A larger one shows the line.
             for other in (other for other in prop.cases if evidence.trial(other).raised):
                 if evidence.explained(other).explanation.name:
@@ -91,7 +92,7 @@ def explain_hidden(evidence: Evidence, prop: PropertySpec, case: CaseSpec) -> Ch
     if difference and seen and isinstance(difference.expected, Options):
         cause = seen  # The author's own words, so the student may read them.
     elif task.form is Form.VARIABLE:
-        known = (Cause(*m) for m in case.advice_for.items() if evidence.acts_like(m[0], case))
+        known = (Cause(*m) for m in case.advice_for.items() if acts_like(evidence, m[0], case))
         cause = next(known, Cause("wrong value", "This is not the right answer."))
     outline = message(title, [("Advice", cause.advice)])
     return CheckFailed(message(title, rows), cause.name, outline, cause.advice)

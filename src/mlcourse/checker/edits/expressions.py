@@ -5,17 +5,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..sources import quoted
-from .alteration import Alteration, altered, code_of
-from .layout import of_layout
+from .alteration import NP, Alteration, Definition, altered, code_of
 
-NP = "_numpy"  # The name under which an edited function finds NumPy.
 MIXED_UP = """min:argmin max:argmax argmin:min argmax:max min:max max:min argmin:argmax
     argmax:argmin sum:mean mean:sum sum:prod prod:sum sum:cumsum cumsum:sum std:var var:std
     log10:log log2:log argsort:sort sort:argsort empty:zeros ones:zeros zeros:ones pdf:cdf cdf:pdf
     cdf:ppf ppf:cdf pdf:logpdf logpdf:pdf dot:outer inner:outer keys:values values:keys any:all
     all:any score:score_samples extend:append append:extend size:count count:size""".split()
 REDUCING = set("sum mean prod std var max min argmax argmin logsumexp softmax cumsum".split())
-ROUNDING = {"int", "round", "abs"}
 COMPARISONS = {
     ast.Lt: (ast.LtE, ast.Gt),
     ast.LtE: (ast.Lt, ast.GtE),
@@ -26,15 +23,7 @@ COMPARISONS = {
 }
 
 
-def changes(function: ast.FunctionDef) -> Iterator[Alteration]:
-    """Yield the changes, those first that are most often needed."""
-    nodes = [n for top in function.body if not isinstance(top, ast.Assert) for n in ast.walk(top)]
-    for rule in (_of_operators, of_layout, _of_calls, _of_limits, _of_axes, _of_brackets):
-        for node in [function, *nodes]:
-            yield from rule(node)
-
-
-def _of_operators(node: Any) -> Iterator[Alteration]:
+def of_operators(node: Any, _: Definition) -> Iterator[Alteration]:
     def change(new: ast.AST, name: str, advice: str) -> Alteration:
         return Alteration(node, new, name, advice.replace("CODE", quoted(node)))
 
@@ -89,7 +78,7 @@ def _of_operators(node: Any) -> Iterator[Alteration]:
             yield change(code_of("{}()", node), "not called", advice)
 
 
-def _of_calls(node: Any) -> Iterator[Alteration]:
+def of_calls(node: Any, _: Definition) -> Iterator[Alteration]:
     if not isinstance(node, ast.Call):
         return
     field = "attr" if isinstance(node.func, ast.Attribute) else "id"
@@ -116,10 +105,6 @@ def _of_calls(node: Any) -> Iterator[Alteration]:
         new = altered(node.func, attr=other) if field == "attr" else code_of(f"{NP}.{other}")
         advice = f"In {code}, `{name}` is not the function that you need. What does it give?"
         yield Alteration(node.func, new, "wrong function", advice)
-    if name in ROUNDING and node.args:
-        yield Alteration(
-            node, node.args[0], "value altered", f"`{name}` in {code} alters the result."
-        )
     if len(node.args) > 1 and name != "range":
         new = altered(node, args=[node.args[1], node.args[0], *node.args[2:]])
         yield Alteration(
@@ -127,7 +112,7 @@ def _of_calls(node: Any) -> Iterator[Alteration]:
         )
 
 
-def _of_limits(node: Any) -> Iterator[Alteration]:
+def of_limits(node: Any, _: Definition) -> Iterator[Alteration]:
     if isinstance(node, ast.Compare):
         for other in COMPARISONS.get(type(node.ops[0]), ()):
             advice = f"The comparison {quoted(node)} is not quite the one that you need."
@@ -142,7 +127,7 @@ def _of_limits(node: Any) -> Iterator[Alteration]:
                 yield Alteration(limit, code_of(step, limit), "off by one", advice)
 
 
-def _of_axes(node: Any) -> Iterator[Alteration]:
+def of_axes(node: Any, _: Definition) -> Iterator[Alteration]:
     if isinstance(node, ast.Subscript) and not isinstance(node.slice, ast.Slice | ast.Tuple):
         advice = f"{quoted(node)} picks one entry. A range of entries takes a colon."
         for piece in (ast.Slice(upper=node.slice), ast.Slice(lower=node.slice)):
@@ -160,7 +145,7 @@ def _of_axes(node: Any) -> Iterator[Alteration]:
         )
 
 
-def _of_brackets(node: Any) -> Iterator[Alteration]:
+def of_brackets(node: Any, _: Definition) -> Iterator[Alteration]:
     if not isinstance(node, ast.BinOp):
         return
     left, right = node.left, node.right

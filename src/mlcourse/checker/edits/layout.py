@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..sources import quoted
-from .alteration import Alteration, altered, code_of
+from .alteration import Alteration, Definition, altered, code_of
 
 
-def of_layout(node: Any) -> Iterator[Alteration]:
+def of_layout(node: Any, _: Definition) -> Iterator[Alteration]:
     body = getattr(node, "body", None)
     for number, line in enumerate(body if isinstance(body, list) else []):
         before, after = node.body[:number], node.body[number + 1 :]

@@ -135,8 +135,7 @@ def _on_object(scene: Scene, owner: Any, name: str, code: str) -> Iterator[str]:
     having = " or ".join(words for words, kind in kinds.items() if hasattr(kind, name))
     found = homes(scene, name) if shape_of(owner) is not None else ""
     if having:
-        also = f" There is also the function {found}." if found and np.ndim(owner) else ""
-        yield f"That belongs to {having}.{also}"
+        yield f"That belongs to {having}."
     if found:
         yield f"It is a function, which takes the value in brackets: {found}."
     if near := alike(name, public(owner)):

@@ -79,7 +79,7 @@ def of_python(call: FailedCall) -> Iterator[tuple[str, str]]:
         yield "array for a number", found + step
     if call.name in EXTREMES and call.says("empty", "zero-size"):
         advice = f"{quoted(call.data)} is empty for this input, so {call.code} finds nothing."
-        yield "nothing to choose from", f"{advice} Allow for that case.{scene.made(call.data)}"
+        yield "nothing to choose from", f"{advice}{scene.made(call.data)}"
     if call.function is range and len(arrays) == len(nodes) == 1:
         step = f"Its positions are `range(len({quoted(nodes[0])[1:-1]}))`."
         step = "Pick one number of it, with `[0]`." if isinstance(values[0], tuple) else step

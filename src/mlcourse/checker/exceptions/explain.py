@@ -26,6 +26,14 @@ RULES = [  # The more a rule knows, the earlier it stands.
     functions.wrong_arguments,
     functions.refused_call,
 ]
+# These say what is wrong on the failing line, while the slip may lie anywhere above it.
+SYMPTOMS = {
+    *("", "shapes do not fit", "matrices do not fit", "does not fit its place", "ragged array"),
+    *("mask does not fit", "pieces do not fit", "wrong shape passed", "wrong value passed"),
+    *("index out of range", "too many indices", "number indexed", "not an integer", "no such axis"),
+    *("array as a condition", "array for a number", "list for an array", "nothing to choose from"),
+    *("division by zero", "outside the domain", "singular matrix", "not a square matrix"),
+}
 
 
 @dataclass(frozen=True)

@@ -46,25 +46,13 @@ def misused_function(scene: Scene) -> Iterator[Cause]:
         start = f"{quoted(call.func)} takes `{name}` of shape {' or '.join(shapes)}"
         found = f"{start}, but {scene.fact(passed[name])}"
         if not fitting:
-            step = _reshaping(shape, len(next(iter(shapes.values()))), is_local(function))
-            yield Cause("wrong shape passed", f"{found}. {step}{scene.made(passed[name])}")
+            keep = " The fault lies in what you pass: keep its asserts." * is_local(function)
+            yield Cause("wrong shape passed", f"{found}.{scene.made(passed[name])}{keep}")
         for axis, size in zip(fitting[0], shape, strict=True):
             known, source = sizes.setdefault(axis, (size, quoted(passed[name])))
             if known != size and axis.isidentifier():
-                yield Cause(
-                    "wrong shape passed",
-                    f"{found}, while {axis} is {known} in {source}. Check both.",
-                )
-
-
-def _reshaping(shape: tuple, axes: int, own: bool) -> str:
-    if len(shape) == axes + 1:
-        step = "That is one axis too many: pass one piece at a time."
-    elif len(shape) == 1 and axes == 2 and not own:
-        step = "`[:, np.newaxis]` makes a column of it, and `[np.newaxis]` a row."
-    else:
-        step = f"It needs {counted(axes, 'axis')}."
-    return step + " The fault lies in what you pass: keep its asserts." * own
+                advice = f"{found}, while {axis} is {known} in {source}."
+                yield Cause("wrong shape passed", advice)
 
 
 def _documented_shapes(function: Any) -> dict[str, dict[str, list[str]]]:

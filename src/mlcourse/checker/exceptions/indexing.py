@@ -150,8 +150,6 @@ def _of_kind(scene: Scene, index: ast.expr) -> Iterator[Cause]:
     advice = f"An index must be an integer or a mask, but {scene.fact(index)}.{scene.made(index)}"
     if isinstance(value, np.ndarray) and value.dtype.kind == "f":
         advice += " Its entries are floats."
-    if called_name(getattr(origin, "iter", index)) == "enumerate":
-        advice += " `enumerate` gives the position first, and then the value."
     if isinstance(origin, ast.For | ast.comprehension) and not isinstance(origin.iter, ast.Call):
         advice += f" A loop over {quoted(origin.iter)} gives its values, not their positions."
     if (name := called_name(getattr(origin, "value", index))) in ("min", "max"):
@@ -171,5 +169,5 @@ def _of_storing(scene: Scene, node: ast.Subscript) -> Iterator[Cause]:
     elif (shape := shape_of(place)) is not None and shape_of(value) != shape:
         room = f"the shape {shape}" if shape else "one number"
         advice = f"{quoted(node)} has room for {room}, but the right side is {described(value)}."
-        advice += f" {scene.fact(node.value)}.{made} Which of the two has the shape that you want?"
+        advice += f" {scene.fact(node.value)}.{made}"
         yield Cause("does not fit its place", advice)

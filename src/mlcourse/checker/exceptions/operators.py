@@ -9,7 +9,7 @@ import numpy as np
 from ..kinds.base import Cause
 from ..kinds.tables import is_table
 from ..sources import quoted
-from .scene import UNKNOWN, Scene, called_name
+from .scene import UNKNOWN, Scene
 from .wording import is_frame, is_number, shape_of
 
 
@@ -61,7 +61,7 @@ def _of_types(scene: Scene, operator: Any, left: ast.expr, right: ast.expr) -> I
         found = f"{scene.fact(left)}, which cannot hold this result.{scene.made(left)}"
         yield Cause("integer array", f"{found} Make it with `dtype=float`.")
     for side, value in zip((left, right), values, strict=True):
-        found, code = scene.fact(side), quoted(side)[1:-1]
+        found = scene.fact(side)
         other = values[side is left]
         if isinstance(value, tuple) and _is_shape(scene, side):
             advice = f"{found}: a shape holds one length for each axis. Pick one, as in `[0]`."
@@ -72,16 +72,10 @@ def _of_types(scene: Scene, operator: Any, left: ast.expr, right: ast.expr) -> I
         if isinstance(value, list) and not value and is_number(other):
             yield Cause("list for a number", f"{found}, not a number.{scene.made(side)}")
         if isinstance(value, list | tuple | range) and not isinstance(other, str | dict):
-            step = (
-                "Python does no arithmetic on a whole list. Do you mean one number made from it, "
-            )
-            step += f"or each entry? For each entry it must be an array: `np.asarray({code})`."
-            if called_name(scene.parents[scene.node]) == "len":
-                step = f"The brackets of `len` close too late: its length is `len({code})`."
+            kind = type(value).__name__
+            step = f"Unlike an array, a {kind} does not apply this to each of its items."
             if isinstance(operator, ast.Add) and isinstance(value, list):
-                step += " To add an item to a list, put it in square brackets or use `.append`."
-            if isinstance(scene.node, ast.Compare):
-                step = f"Compare one item, its length `len({code})`, or each entry of an array."
+                step = "With a list, `+` joins, and so needs a list on both sides."
             yield Cause("list for an array", f"{found}. {step}{scene.made(side)}")
         if isinstance(value, dict | set | KeysView | ValuesView | Iterator):
             step = "That is a whole collection. Take one number from it, or loop over it."
@@ -131,10 +125,7 @@ def _of_shapes(scene: Scene, operator: Any, left: ast.expr, right: ast.expr) -> 
         advice = f"{both} With an array, `+=` does arithmetic. To add an item, use `.append`."
         yield Cause("+= for append", advice)
     if any(is_table(scene.value(side)) for side in (left, right)):
-        advice = (
-            f"{both} pandas pairs a table's rows with one number, or with as many rows, of the "
-        )
-        yield Cause("shapes do not fit", f"{advice}same labels.{made}")
+        yield Cause("shapes do not fit", f"{both} pandas cannot pair them up.{made}")
     if "negative integer powers" in scene.message:
         advice = f"{scene.fact(left)}, and NumPy takes no negative power of integers. Use floats."
         advice += " `**` acts on each entry, and gives no inverse of a matrix." * (len(first) == 2)
@@ -143,31 +134,10 @@ def _of_shapes(scene: Scene, operator: Any, left: ast.expr, right: ast.expr) -> 
         pairs = zip(first[::-1], second[::-1], strict=False)
         a, b = next((a, b) for a, b in pairs if a != b and 1 not in (a, b))
         advice = f"{both} NumPy pairs axes from the last one, so {a} meets {b}."
-        if len(first) == len(second) == 2 and first == second[::-1]:
-            advice += " One is the other way round: `.T` transposes it."
-        yield Cause(
-            "shapes do not fit", advice + _ways(operator, first, second, left, right) + made
-        )
+        yield Cause("shapes do not fit", advice + made)
     if isinstance(scene.node, ast.AugAssign) and np.broadcast_shapes(first, second) != first:
         advice = f"{both} An update in place cannot make {quoted(left)} larger.{made}"
         yield Cause("shapes do not fit", advice)
-
-
-def _ways(operator: Any, first: tuple, second: tuple, left: ast.expr, right: ast.expr) -> str:
-    """Return the usual things that one may have meant by two shapes, as far as they would fit."""
-    ways = ""
-    for short, long, node in ((first, second, left), (second, first, right)):
-        if len(short) == 1 < len(long) and short[0] == long[0]:
-            ways = (
-                f" If each entry of {quoted(node)} belongs to one row, add an axis to it with "
-                f"`[:{', np.newaxis' * (len(long) - 1)}]`."
-            )
-            ways += " If it should have one for each column, check how you make it."
-    if len(first) == len(second) == 1 and not isinstance(left, ast.Subscript):
-        ways = " Should they be equally long? If you want every pair, give one a `[:, np.newaxis]`."
-    if isinstance(operator, ast.Mult) and first[-1] == second[-2:][0]:
-        ways += " If you want a matrix product, that is `@`."
-    return ways
 
 
 def matrix_product(scene: Scene, left: ast.expr, right: ast.expr) -> Iterator[Cause]:
@@ -182,8 +152,6 @@ def matrix_product(scene: Scene, left: ast.expr, right: ast.expr) -> Iterator[Ca
     if first and second and first[-1] != (inner := second[-2:][0]):
         advice = f"{both} A matrix product sums over the last axis of one and the first of the "
         advice += f"other, but {first[-1]} is not {inner}."
-        if set(first) & set(second):
-            advice += " Check their order, and whether one needs `.T`."
         yield Cause("matrices do not fit", advice + scene.made(left) + scene.made(right))
 
 

@@ -30,7 +30,7 @@ def raised_on_purpose(scene: Scene) -> Iterator[Cause]:
     facts = f" Here {', and '.join(map(scene.fact, data[:3]))}." if data else ""
     if scene.caller and isinstance(scene.caller.node, ast.Call):
         advice = f"{quoted(scene.caller.node.func)} refuses what your call"
-        step = " Change the call, and keep the assert." * scene.is_given
+        step = " The fault lies in what you pass: keep the assert." * scene.is_given
         yield Cause(
             "wrong value passed", f"{advice} {quoted(scene.caller.node)} gives.{facts}{step}"
         )
@@ -69,7 +69,8 @@ def not_a_value(scene: Scene) -> Iterator[Cause]:
             continue
         if isinstance(node, ast.Attribute) and isinstance(value, type):
             continue
-        if isinstance(node, ast.Attribute) and hasattr(getattr(value, "__self__", 0), node.attr):
+        on_owner = hasattr(getattr(value, "__self__", 0), getattr(node, "attr", ""))
+        if on_owner and isinstance(part, ast.Attribute) and part.attr != "copy":
             advice = f"{code} is a method, with no `.{node.attr}`. The object before it has one."
             yield Cause("no such attribute", advice)
         kind = "class" if isinstance(value, type) else "function"
@@ -161,7 +162,7 @@ def _unpacking(scene: Scene, target: Any, source: ast.expr, loops: bool) -> Iter
         step = " To number the items, use `enumerate`; to pair up sequences, `zip`."
         if isinstance(value, dict) or is_table(value):
             step = " That loop gives the keys alone: see `.items()`, or a table's `.iterrows()`."
-        if called_name(source) in ("zip", "enumerate", "items"):
+        if isinstance(source, ast.Call):
             step = ""
         advice = f"{start} the loop over {quoted(source)} gives {described(item)}.{step}"
         yield Cause("unpacking", advice)
@@ -203,8 +204,6 @@ def _many_truths(scene: Scene) -> Iterator[Cause]:
             yield Cause("chained comparison", f"{advice} Write two, in brackets, with `&`.")
     tests += [side for test in tests if isinstance(test, ast.BoolOp) for side in test.values]
     for test in filter(many, tests):
-        advice = f"A condition needs one True or False, but {scene.fact(test)}. Test one entry, "
-        step = (
-            "or all with `.all()` or `.any()`. To treat each by itself, use a mask or `np.where`."
-        )
-        yield Cause("array as a condition", advice + step)
+        advice = f"A condition needs one True or False, but {scene.fact(test)}."
+        arrays = [part for part in ast.walk(test) if isinstance(part, ast.Name) and many(part)]
+        yield Cause("array as a condition", advice + "".join(map(scene.made, arrays[:1])))
