@@ -45,6 +45,8 @@ def encode(value: Any, keep: Callable[[Any], Any] | None = None) -> Any:
         value = float(value) if isinstance(value, np.floating) else value.item()
     if type(value) in SCALARS:
         return value
+    if _is_flat_list(value):
+        return list(value)
     for kind in KINDS:
         if kind.owns(value):
             return kind.encode(value, lambda member: encode(member, keep))
@@ -53,6 +55,8 @@ def encode(value: Any, keep: Callable[[Any], Any] | None = None) -> Any:
 
 def decode(data: Any, fetch: Callable[[Any, str], Any] | None = None) -> Any:
     """Undo `encode`. `fetch` turns a kept object's key and description into a handle on it."""
+    if _is_flat_list(data):
+        return list(data)
     if isinstance(data, list):
         return [decode(item, fetch) for item in data]
     if not isinstance(data, dict):
@@ -62,6 +66,11 @@ def decode(data: Any, fetch: Callable[[Any, str], Any] | None = None) -> Any:
         return BY_TAG[tag].decode(tag, content, lambda member: decode(member, fetch))
     description, key = content
     return fetch(key, str(description)) if fetch else Opaque(str(description))
+
+
+def _is_flat_list(value: Any) -> bool:
+    """Such a list is its own encoding, and may be too long to go through item by item."""
+    return type(value) is list and SCALARS.issuperset(map(type, value))
 
 
 def kind_of(value: Any) -> Kind:

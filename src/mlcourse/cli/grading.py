@@ -21,6 +21,7 @@ LMS_OPTIONS = [f"--{name}" for name in SYSTEMS]
 
 @app.command()
 def grade(
+    context: typer.Context,
     name: Name,
     path: Annotated[
         Path | None,
@@ -39,6 +40,9 @@ def grade(
     unconfined: Unconfined = False,
 ) -> None:
     """Grade a folder or zip; write feedback and the class report."""
+    from mlcourse.engine.launch import host_ahead
+
+    context.with_resource(host_ahead())
     from mlcourse.grading.intake import Request
     from mlcourse.lms.gradefile import read_grade_file
 

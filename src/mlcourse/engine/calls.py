@@ -101,10 +101,16 @@ class Calls:
         return self._variables[key] if isinstance(key, str) else self._kept[key]
 
 
+def original(key: Key) -> Any:
+    """Stands in a pickle for the way from a proxy back to the student's object."""
+    raise pickle.UnpicklingError(f"only the student's process has the object {key}")
+
+
 class _Unpickler(pickle.Unpickler):
     def __init__(self, pickled: bytes, find: Callable[[Key], Any]) -> None:
         super().__init__(io.BytesIO(pickled))
         self._find = find
 
-    def persistent_load(self, key: Key) -> Any:
-        return self._find(key)
+    def find_class(self, module: str, name: str) -> Any:
+        found = super().find_class(module, name)
+        return self._find if found is original else found

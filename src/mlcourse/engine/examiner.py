@@ -76,7 +76,7 @@ class Examiner:
     def _test_state(self, state: State, step: Step, chosen: frozenset[int]) -> Trace:
         self._answers.bind(self._shell.user_ns, state)
         self._student.take_obstacles()
-        ending, outputs = self._obey(Order(step.source, chosen, explains=True))
+        ending, outputs = self._obey(Order(step.source, chosen, explains="assert" in step.source))
         tainted, obstacles = self._student.seen_hidden, self._student.take_obstacles()
         public = [] if tainted else copy.deepcopy(outputs)
         if not ending.errors:

@@ -32,21 +32,36 @@ from mlcourse.sandbox.rules import Way
 FIRST_USES = {
     "numpy": "import numpy.fft, numpy.linalg, numpy.ma, numpy.polynomial, numpy.random",
     "matplotlib.pyplot": "import matplotlib.pyplot as plt; plt.subplots(); plt.close()",
+    "sklearn": "import numpy, sklearn.preprocessing as p; p.StandardScaler().fit(numpy.eye(2))",
 }
 
 
-def main(folder: Path, way: Way) -> None:
+def main(folder: Path) -> None:
+    report = os.dup(1)
+    with Path(os.devnull).open("w") as nowhere:
+        os.dup2(nowhere.fileno(), 1)
+    run_to_end(Shell.start().obey(Order("pass", frozenset([0])), history=False))
+    loaded: set[str] = set()
+    _load(["numpy"], loaded)
+    if way := sys.stdin.readline().strip():  # Or else the command has ended already.
+        sandbox.load(Way(way))
+        _fork_on_request(_listen(folder, report), loaded)
+    _end_descendants()
+    shutil.rmtree(folder, ignore_errors=True)
+    os._exit(0)  # Unloading the libraries takes a third of a second.
+
+
+def _listen(folder: Path, report: int) -> socket.socket:
     listener = socket.socket(socket.AF_UNIX)
     listener.bind(str(folder / SOCKET))
     listener.listen(socket.SOMAXCONN)
     with suppress(BrokenPipeError):  # The command has ended already, and so shall we.
-        os.write(1, b"listening\n")
-    with Path(os.devnull).open("w") as nowhere:
-        os.dup2(nowhere.fileno(), 1)
-    sandbox.load(way)
-    run_to_end(Shell.start().obey(Order("pass", frozenset([0])), history=False))
-    loaded: set[str] = set()
-    _load(["numpy"], loaded)
+        os.write(report, b"listening\n")
+    os.close(report)
+    return listener
+
+
+def _fork_on_request(listener: socket.socket, loaded: set[str]) -> None:
     while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
         with Connection(listener.accept()[0].detach()) as connection, suppress(EOFError):
             service, *modules = connection.recv_bytes().decode().split()
@@ -57,9 +72,6 @@ def main(folder: Path, way: Way) -> None:
         with suppress(ChildProcessError):
             while os.waitpid(-1, os.WNOHANG)[0]:
                 pass
-    _end_descendants()
-    shutil.rmtree(folder, ignore_errors=True)
-    os._exit(0)  # Unloading the libraries takes a third of a second.
 
 
 def _load(modules: list[str], loaded: set[str]) -> None:
@@ -68,7 +80,9 @@ def _load(modules: list[str], loaded: set[str]) -> None:
             loaded.add(module)
             with suppress(Exception):  # It is no module, or the cell that needs it will say why.
                 importlib.import_module(module)
-                exec(FIRST_USES.get(module, ""), {})
+    for module in [module for module in FIRST_USES if module in sys.modules]:
+        with suppress(Exception):
+            exec(FIRST_USES.pop(module), {})
     gc.freeze()  # Or each child's collector would touch, and so copy, every page.
 
 
@@ -117,4 +131,4 @@ def _end_descendants() -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Way(sys.argv[2]))
+    main(Path(sys.argv[1]))

@@ -1,21 +1,15 @@
 """The engine as its users see it: give it notebooks, from any thread, and get their results."""
 
-import os
 import queue
-import shutil
-import subprocess
-import sys
-import tempfile
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import fields
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-import psutil
-
 from mlcourse.engine.connect import Service, connect
 from mlcourse.engine.job import EngineFault, Method, Program, Result
+from mlcourse.engine.launch import take_host
 from mlcourse.engine.orders import Job, Limits, Setup
 from mlcourse.errors import UsageError
 from mlcourse.files import Files, write_tree
@@ -24,24 +18,6 @@ from mlcourse.sandbox.rules import Confinement, Way
 from mlcourse.sandbox.visible import view_without
 from mlcourse.settings import Grading
 
-PREFIX = "mlcourse-engine-"
-INHERITED = "PATH HOME LANG LC_ALL TZ LD_LIBRARY_PATH PYTHONPATH OPENBLAS_CORETYPE MPLCONFIGDIR"
-FIXED = {
-    "NBGRADER_EXECUTION": "autograde",
-    "MPLBACKEND": "module://matplotlib_inline.backend_inline",
-    "PYTHONHASHSEED": "0",
-    "PYTHONBREAKPOINT": "0",
-    "PYTHONDONTWRITEBYTECODE": "1",
-    "PIP_NO_INDEX": "1",  # Or pip spends seconds on retries before it gives up on the network.
-    "MALLOC_ARENA_MAX": "2",  # Or each thread reserves 64 MB of the memory limit.
-    "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",  # Lets macOS fork once libraries are loaded.
-    "OMP_NUM_THREADS": "1",  # The cores are shared out among students instead.
-    "OPENBLAS_NUM_THREADS": "1",
-    "MKL_NUM_THREADS": "1",
-    "VECLIB_MAXIMUM_THREADS": "1",
-    "NUMEXPR_NUM_THREADS": "1",
-    "JOBLIB_MULTIPROCESSING": "0",
-}
 PLOTTING = ("matplotlib", "mpl_toolkits", "seaborn")  # No case of our checker needs these.
 
 
@@ -61,9 +37,8 @@ class Engine:
         executable: Collection[str] = (),
     ) -> None:
         way, private = require_sandbox(settings), list(private)
-        _remove_abandoned_folders()
-        folder = Path(tempfile.mkdtemp(prefix=f"{PREFIX}{os.getpid()}-")).resolve()
-        self._host = _start_host(folder, way)
+        self._host = take_host()
+        folder = self._host.folder
         self._idle: queue.SimpleQueue[Connection] = queue.SimpleQueue()
         for copy in ("given", "judge"):
             (folder / copy).mkdir()
@@ -79,8 +54,7 @@ class Engine:
         )
         programs = [name for name in executable if name in given]
         self._setup = Setup(folder, limits, rules, programs, list(modules), settings.run_figures)
-        assert self._host.stdout
-        self._host.stdout.readline()
+        self._host.begin(way.value)
         if way is not Way.UNCONFINED and (flaw := self._probe(private)):
             self.close()
             raise UsageError(
@@ -126,30 +100,4 @@ class Engine:
         return connect(self._setup.folder, Service.JUDGE, modules)
 
     def close(self) -> None:
-        if self._host.returncode is None:
-            self._host.communicate()
-        shutil.rmtree(self._setup.folder, ignore_errors=True)  # If the host could not.
-
-
-def _start_host(folder: Path, way: Way) -> subprocess.Popen:
-    inherited = {name: os.environ[name] for name in INHERITED.split() if name in os.environ}
-    # As in an activated environment, `!python` is the Python that runs the notebook.
-    path = os.pathsep.join([str(Path(sys.executable).parent), inherited.get("PATH", os.defpath)])
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", "mlcourse.engine.host", folder, way.value],
-        env=inherited | FIXED | {"IPYTHONDIR": str(folder), "PATH": path},
-        cwd=folder,
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        start_new_session=True,  # Ctrl-C reaches only us, and we end the host.
-    )
-
-
-def _remove_abandoned_folders() -> None:
-    """Remove what this user's engines left behind when they were killed."""
-    for folder in Path(tempfile.gettempdir()).glob(f"{PREFIX}*-*"):
-        owner = folder.name.removeprefix(PREFIX).partition("-")[0]
-        with suppress(OSError):
-            ours = folder.lstat().st_uid == os.getuid()
-            if ours and owner.isdecimal() and not psutil.pid_exists(int(owner)):
-                shutil.rmtree(folder)
+        self._host.close()

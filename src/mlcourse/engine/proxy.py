@@ -12,7 +12,7 @@ from mlcourse.checker.calling import Namespace
 from mlcourse.checker.handles import Handle
 from mlcourse.checker.plain import decode
 from mlcourse.engine.arguments import changeable, write_back
-from mlcourse.engine.calls import Key
+from mlcourse.engine.calls import Key, original
 from mlcourse.engine.job import Limit
 from mlcourse.engine.student import State, Stopped, Student
 
@@ -135,8 +135,10 @@ class _Line:
 class _Pickler(cloudpickle.Pickler):
     """Sends a test's own functions and classes whole, and a proxy as its key."""
 
-    def persistent_id(self, value: Any) -> Key | None:
-        return value._key if isinstance(value, Proxy) else None
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, Proxy):
+            return original, (value._key,)
+        return super().reducer_override(value)
 
 
 def _error(raised: dict) -> Exception:

@@ -39,21 +39,15 @@ class Reading:
         return any(self._sketcher.unseen in footprint.reads for _, footprint in self.footprints)
 
     def _read_all(self) -> Iterator[tuple[Key, Footprint]]:
-        steps, answers = self._script.steps, self._script.answers
+        steps = self._script.steps
         outside = [n for n, step in enumerate(steps) if step.role is Role.OUTSIDE_TEST]
-        before: Collection[str] = ()  # What the test above looked at.
         for number, step in enumerate(steps):
             if number not in outside:
                 yield from self._read_step(number, step)
-                continue
-            named = code.words(step.source).intersection(answers) or set(answers)
-            if number - 1 not in outside or named != before:
-                yield (number, OUTSIDE), self._test_from_outside(named)
-            before = named
-        if outside:  # Failed statements are tried again at the end, and so are failed tests.
+        if outside:  # Failed statements are tried again at the end.
             for number in sorted(set(self._failed).difference(outside)):
                 yield from self._read_step(number, steps[number])
-            yield (outside[-1], OUTSIDE), self._test_from_outside(answers)
+            yield (outside[-1], OUTSIDE), self._tests_from_outside()
 
     def _read_step(self, number: int, step: Step) -> Iterator[tuple[Key, Footprint]]:
         self.tracker.hinted = step.hinted
@@ -69,15 +63,20 @@ class Reading:
                 action = functools.partial(self._reader.read_top_level, node, node is body[-1])
                 yield key, self._reader.footprint_of(action, self._relied_on(key) and not may_fail)
 
-    def _test_from_outside(self, names: Collection[str]) -> Footprint:
+    def _tests_from_outside(self) -> Footprint:
+        """They run after the last cell, on the variables as they stood at any earlier time.
+
+        One reading covers them all: nothing is relied on, so each name keeps all that it has meant.
+        """
         reader, tracker, after_all = self._reader, self.tracker, len(self._script.steps)
+        tracker.hinted = False
 
         def use_answers() -> None:
             for generator in GENERATORS.values():  # They are seeded before each such test.
                 tracker.bind(tracker.hidden, generator, NOTHING)
-            if not tracker.figures_last:  # Those of the cell above are closed by now.
+            if not tracker.figures_last:  # Those of the last cell are closed by now.
                 tracker.figures = tracker.once("figures", lambda: Figures(step=after_all))
-            for name in names:
+            for name in self._script.answers:
                 reader.calls.exercise(name, reader.load(name, tracker.notebook.scope))
 
         return reader.footprint_of(use_answers, certain=False)
