@@ -103,6 +103,17 @@ def test_generated_cases_kill_the_mutants_that_one_case_misses(small):
     assert (visible.count('"f(['), hidden.count("'f([")) == (20, 10)
 
 
+def test_mutants_of_a_solution_that_starts_threads_come_to_an_end(small):
+    solution = """\
+def f(x):
+    from sklearn.cluster import KMeans
+    return KMeans(2).fit(x).inertia_"""
+    points = "np.repeat([[0.0], [1], [50], [51]], 300, axis=0)"  # Enough to share among threads.
+    add(small, case(f'Case("a", "f({points})"), Case("b", "f(-{points})", hidden=True)'), solution)
+    small.run("build")
+    assert "of f kill 2 of 2 mutants" in small.run("verify", "--quick", "--mutants")
+
+
 LINE = """\
 class Line:
     def __init__(self, a):

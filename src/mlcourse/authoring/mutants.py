@@ -13,6 +13,7 @@ from cosmic_ray.ast import ast_nodes
 from cosmic_ray.mutating import mutate_code
 from cosmic_ray.plugins import get_operator, operator_names
 from parso import parse
+from threadpoolctl import threadpool_limits
 
 from mlcourse.authoring.catalogue import Catalogue, open_catalogue
 from mlcourse.authoring.prepare import prepared_source
@@ -62,13 +63,15 @@ def _fates(catalogue: Catalogue, spec: TaskSpec) -> list[tuple[Mutant, bool]]:
     start = time.process_time()
     first_fault(catalogue.attempt(spec, solution))
     seconds = SPARE_SECONDS + SLOWER * (time.process_time() - start)
-    return [
-        (
-            _described(catalogue.module, solution.source, source),
-            _survives(catalogue, spec, source, seconds),
-        )
-        for source in _mutated(solution.source)
-    ]
+    # A fork lacks the threads that OpenMP has started here, and would wait for them for ever.
+    with threadpool_limits(1):
+        return [
+            (
+                _described(catalogue.module, solution.source, source),
+                _survives(catalogue, spec, source, seconds),
+            )
+            for source in _mutated(solution.source)
+        ]
 
 
 def _mutated(source: str) -> Iterator[str]:
