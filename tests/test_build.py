@@ -32,7 +32,7 @@ def test_a_new_course_has_no_cache_and_needs_no_rebuild(tmp_path):
     assert mlcourse(tmp_path, "init", "course").exit_code == 0
     course = Course.find(tmp_path / "course")
     assert not (course.root / ".mlcourse").exists()
-    assert not needs_build(course, "hw02") and any(course.examples("hw02").iterdir())
+    assert not needs_build(course, "hw02")
 
 
 def test_a_fresh_clone_verifies_and_builds_the_same_bytes(small):

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import mlcourse
-from mlcourse.authoring.examples import example_class
 from mlcourse.authoring.freshness import generated_files
 from mlcourse.authoring.init_record import read_record, write_record
 from mlcourse.configuration import CONFIG_FILE
@@ -90,7 +89,6 @@ def _bring_in(
 
 
 def _add_generated_files(course: Course, name: str, release: Files) -> None:
-    """Write what `build` would, so that a new course works at once. Git holds only the release."""
+    """Write the release, and the files that `build` puts beside the source, which git lacks."""
     write_tree(course.release(name), release)
     write_tree(course.source(name), {file: release[file] for file in generated_files(name)})
-    write_tree(course.examples(name), example_class(course, name, release))
