@@ -34,6 +34,23 @@ Participant 9,Cy Excused,,10.00,Yes,"Sunday, 7 February 2027, 9:00 AM",-
 HIDDEN_INPUTS = ("8.2", "9.9")
 
 
+def test_answers_that_wait_for_a_mark_are_counted_and_real_problems_are_named(small):
+    small.add_question()
+    work = small.notebook(RIGHT, why="Because.")
+    files = {f"doe_{n}_900{n}_hw03.ipynb": work for n in (101, 102)}
+    files["roe_103_900103_hw03.ipynb"] = b"{"
+    counted = "Answers of 2 students wait for a mark: run `mlcourse mark hw03`."
+
+    rows = small.grade(files, *small.roster(CANVAS))
+    assert outcome(rows["101"]) == ("attention", "10")
+    assert "Doe, Jane (101) to mark 10 Doe" in " ".join(small.output.split())
+    assert f"2 to mark, 1 attention, 1 missing.\n{counted}" in small.output
+
+    small.export(CANVAS)
+    assert counted in small.output and "101" not in small.output.replace(str(small.root.parent), "")
+    assert "Roe, Max (103) has no score: not graded" in small.output
+
+
 def test_canvas_round_trip(small, tmp_path):
     right, partly = as_bytes(small.notebook(RIGHT)), as_bytes(small.notebook(PARTLY_RIGHT))
     download = {

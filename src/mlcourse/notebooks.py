@@ -26,7 +26,7 @@ def read_notebook(name: object, content: bytes) -> NotebookNode:
     """Return a notebook of the source or the release. Students' go through `repair.reading`."""
     try:
         return nbformat.reads(content.decode("utf-8-sig"), as_version=4)
-    except (ValueError, AttributeError, nbformat.ValidationError) as error:
+    except (ValueError, AttributeError, AssertionError, nbformat.ValidationError) as error:
         raise UsageError(f"{name} is not a valid notebook: {error}. Restore it.") from None
 
 

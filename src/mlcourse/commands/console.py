@@ -15,7 +15,7 @@ from rich.text import Text
 from mlcourse.grading.pipeline import ClassResults
 from mlcourse.grading.standing import Standing, Status
 from mlcourse.reporting.publish import REPORT, ScoreChange
-from mlcourse.reporting.sentences import number, sentence, summary
+from mlcourse.reporting.sentences import number, sentence, status, still_to_mark, summary, who
 
 STYLES = {Status.GRADED: "", Status.ATTENTION: "bold yellow", Status.MISSING: "dim"}
 
@@ -43,10 +43,12 @@ def progress_bar() -> Iterator[Callable[[int], Callable[[], None]]]:
 
 def show_table(results: ClassResults, rows: list[Standing]) -> None:
     score = Column(f"of {number(results.assignment.total)}", justify="right")
-    table = _table("student", "status", score, "note")
+    table = _table("student", Column("status", no_wrap=True), score, "note")
     for row in rows:
-        cells = [row.student, row.status, number(row.score), summary(row)]
-        table.add_row(*(Text(printable(cell)) for cell in cells), style=STYLES[row.status])
+        note = summary(row, waiting=False)
+        cells = [who(row.student, row.name), status(row), number(row.score), note]
+        style = "" if row.only_waits else STYLES[row.status]
+        table.add_row(*(Text(printable(cell)) for cell in cells), style=style)
     Console().print(table)
 
 
@@ -63,15 +65,21 @@ def show_changes(results: ClassResults, changes: list[ScoreChange]) -> None:
 
 
 def show_totals(results: ClassResults, rows: list[Standing], folder: Path) -> None:
-    counts = Counter(row.status for row in rows)
+    counts = Counter(map(status, sorted(rows, key=_rank)))
     owners = {row.card.receipt.owner for row in rows if row.card and row.card.examination.bases}
     skipped = len(owners - results.ran)
-    print(", ".join(f"{counts[s]} {s}" for s in STYLES if counts[s]) or "No work so far", end="")
+    print(", ".join(f"{n} {label}" for label, n in counts.items()) or "No work so far", end="")
     print(f" ({skipped} unchanged, and skipped)." if skipped else ".")
+    if waiting := sum(bool(row.waiting) for row in rows):
+        print(still_to_mark(results.assignment.name, waiting))
     if results.backup:
         print(f"Backup:       {results.backup}")
     print(f"Feedback:     {folder / 'feedback'}")
     print(f"Class report: {folder / REPORT}")
+
+
+def _rank(row: Standing) -> tuple[int, bool]:
+    return list(Status).index(row.status), not row.only_waits
 
 
 def _table(first: str, *others: str | Column) -> Table:

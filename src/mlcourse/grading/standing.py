@@ -75,6 +75,11 @@ class Standing:
         return self.card.about_parts(Finding.UNMARKED, self.card.unmarked)
 
     @property
+    def only_waits(self) -> bool:
+        """Whether a mark is all that it needs, which is routine and no problem."""
+        return bool(self.waiting) and not self.problems
+
+    @property
     def remarks(self) -> list[Note]:
         if not self.card:
             return []

@@ -84,6 +84,7 @@ def class_report(assignment: Assignment, rows: list[Standing], marking_url: str 
         parts=[_part_summary(assignment, part, scored) for part in assignment.part_points],
         mistakes=_commonest_mistakes(assignment, scored),
         summary_of=sentences.summary,
+        status_of=sentences.status,
         feedback_file=feedback_file,
     )
     return page.encode(errors="replace")

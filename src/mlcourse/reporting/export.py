@@ -39,11 +39,15 @@ def write_export(
     for transfer in moved:
         yield from sentences.about_transfer(transfer)
     for row in rows:
+        who = sentences.who(row.student, row.name)
         if not row.person or row.person.id not in sure:
-            yield f"{row.student}: no one student in {file.sheet.path.name} fits, so not exported."
-        if row.status is Status.ATTENTION:
+            yield f"{who}: no one student in {file.sheet.path.name} fits, so not exported."
+        if row.status is Status.ATTENTION and not row.only_waits:
             state = "has no score" if row.score is None else "has a score, but needs attention"
-            yield f"{row.student} {state}: {sentences.summary(row)}."
+            yield f"{who} {state}: {sentences.summary(row, waiting=False)}."
+    if waiting := sum(bool(row.waiting) for row in rows):
+        to_mark = sentences.still_to_mark(results.assignment.name, waiting)
+        yield f"{to_mark} This export has only their points so far."
     if unreturned:
         yield (
             f"{file.lms.title} can take no feedback file for these, so it is only in "

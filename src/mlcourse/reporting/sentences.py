@@ -158,6 +158,19 @@ def summary(row: Standing, waiting: bool = True) -> str:
     return "; ".join(dict.fromkeys([*problems(row), *others, *accepted(row)]))
 
 
+def status(row: Standing) -> str:
+    return "to mark" if row.only_waits else row.status
+
+
+def who(student: str, name: str) -> str:
+    return f"{' '.join(name.split())} ({student})" if name else student
+
+
+def still_to_mark(assignment: str, count: int) -> str:
+    students = counted(count, "student")
+    return f"Answers of {students} wait for a mark: run `mlcourse mark {assignment}`."
+
+
 def for_student(row: Standing) -> list[str]:
     """Return what the student is told of their submission as a whole."""
     reasons = (note for note in row.refusal if note.finding not in STAFF_ONLY)
@@ -175,12 +188,12 @@ def about_test(title: str, test: TestResult) -> str:
 
 
 def about_transfer(transfer: Transfer) -> Iterator[str]:
-    name = " ".join(transfer.person.name.split())
-    who = f"{name} ({transfer.person.id})" if name else transfer.person.id
+    name = who(transfer.person.id, transfer.person.name)
     if transfer.kept:
-        yield f"{who}: left alone, because {KEPT[transfer.kept].format(transfer.held)}."
+        yield f"{name}: left alone, because {KEPT[transfer.kept].format(transfer.held)}."
         return
     if transfer.written < transfer.earned:
-        yield f"{who}: {transfer.earned} lowered to {transfer.written:.2f}, the most the LMS takes."
+        lowered = f"{transfer.earned} lowered to {transfer.written:.2f}"
+        yield f"{name}: {lowered}, the most the LMS takes."
     if transfer.replaces:
-        yield f"{who}: {transfer.written:.2f} replaces {transfer.held}."
+        yield f"{name}: {transfer.written:.2f} replaces {transfer.held}."
