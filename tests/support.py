@@ -116,7 +116,9 @@ class Course:
             return {row["student"]: row for row in csv.DictReader(file)}
 
     def feedback(self, student):
-        return (self.results / "feedback" / f"{student}.html").read_text()
+        """Return the page, without the tags between the lines of a message."""
+        page = (self.results / "feedback" / f"{student}.html").read_text()
+        return page.replace("\n</span><span>", "\n")
 
     def gradebook(self):
         return Gradebook(f"sqlite:///{self.root}/gradebook.db")

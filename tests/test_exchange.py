@@ -31,4 +31,5 @@ def test_from_release_to_fetched_feedback(small, tmp_path):
 
     assert outcome(row) == ("graded", "4") and upload[1]["Homework 3 (71)"] == "10.00"
     [page] = read_tree(student.root / "hw03/feedback").values()
-    assert page.decode() == small.feedback(login) and b"<b>5</b> of 10" in page
+    assert page == (small.results / f"feedback/{login}.html").read_bytes()
+    assert b"<b>5</b> of 10" in page

@@ -56,8 +56,9 @@ def show_changes(results: ClassResults, changes: list[ScoreChange]) -> None:
     """Show the scores that have changed, and the warnings."""
     if changes:
         table = _table("score changed", "from", "to", "in")
+        names = {row.student: who(row.student, row.name) for row in results.standings}
         for change in changes:
-            cells = [change.student, number(change.before), number(change.after)]
+            cells = [names[change.student], number(change.before), number(change.after)]
             table.add_row(*(Text(printable(cell)) for cell in [*cells, ", ".join(change.parts)]))
         Console().print(table)
     for notice in results.notices:
