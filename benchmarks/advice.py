@@ -1,10 +1,11 @@
 """Show what the checker advises for each of a set of beginners' slips, beside the true cause.
 
-    python benchmarks/advice.py benchmarks/beginners/tuning.txt [RELEASE_FOLDER]
+    python benchmarks/advice.py benchmarks/beginners/hw02.txt [RELEASE_FOLDER]
 
 A set holds right answers as a beginner would write them, each under `=== assignment function`.
-After `---`, each line `old => new ## cause` spoils that answer in one place. Whether a piece of
-advice is true has to be read: docs/advice.md has the rule and the counts.
+After `---`, each line `old => new ## cause` spoils that answer in one place, and each
+`+++ cause` opens a whole wrong attempt. Whether a piece of advice is true has to be read:
+docs/advice.md has the rule and the counts.
 """
 
 import contextlib

@@ -12,11 +12,8 @@ from nbclient import NotebookClient
 from support import ENVIRONMENT, RIGHT, ROOT, cell, outcome
 
 BENCHMARK = runpy.run_path(str(ROOT / "benchmarks/advice.py"))
-RIGHT_ANSWERS = {
-    sample.name: sample.right
-    for sample in BENCHMARK["read_set"](ROOT / "benchmarks/beginners/tuning.txt")
-    if sample.assignment == "hw02"
-}
+SAMPLES = list(BENCHMARK["read_set"](ROOT / "benchmarks/beginners/hw02.txt"))
+RIGHT_ANSWERS = {sample.name: sample.right for sample in reversed(SAMPLES)}  # The first of each.
 SLIPS = [  # The function, the change, and words that the advice must hold.
     ("E_step", "X[n], mu", "X, mu", "`Gaussian_pdf` takes `x` of shape (D,), but `X`"),
     ("E_step", "((K, N))", "(K, N)", "`np.zeros((K, N))`"),
@@ -32,7 +29,7 @@ SLIPS = [  # The function, the change, and words that the advice must hold.
     ("empirical_cdf", "[xlo], xs, [xhi]", "xlo, xs, xhi", "`xlo` and `xhi` in square brackets"),
     ("empirical_cdf", "y_cdf =", "xs.append(1)\ny_cdf =", "An array has a fixed size"),
     ("empirical_cdf", "np.sort(x)", "x.copy().sort()", "in place, and returns nothing"),
-    ("calculate_probabilities", "p[A])", "p(A))", "square brackets: `p[A]`"),
+    ("calculate_probabilities", "p[A])", "p(A))", "square brackets"),
     ("calculate_probabilities", "A & B", "A and B", "it is `&`"),
     ("sample_disk", "y * (", "y(", "write the `*`"),
     ("sample_disk", "np.sqrt", "sqrt", "`np.sqrt`"),
@@ -109,7 +106,7 @@ def test_feedback_holds_the_same_explanation_and_nothing_of_a_hidden_case(small)
     def told(student):
         return " ".join(small.feedback(student).split())
 
-    assert "To multiply, write the" in told("raises") and "x: an array of shape" in told("raises")
+    assert "you mean to multiply" in told("raises") and "x: an array of shape" in told("raises")
     assert "is not the function that you need" in told("silent")
     assert "in its place" in told("leftover") and outcome(rows["leftover"]) == ("graded", "0")
     assert "passes the visible cases" in told("hidden") and "an array of shape" not in told(

@@ -6,7 +6,8 @@ is said has been measured.
 
 import ast
 import itertools
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -21,11 +22,13 @@ from .kinds.base import Cause, Difference
 from .kinds.numbers import as_numbers
 from .kinds.tables import is_table
 from .patterns import Miss, find_patterns
+from .repairs import OutOfTime
 from .specs import CaseSpec, Form, TaskSpec
 from .watcher import Edit
 
 NUDGES = ("scale", "reverse")
 TRIES_IN_GRADING = 40  # There each change costs two trips to the sandbox.
+FIRST_SENTENCE = re.compile(r"(`[^`]*`|[^`])*?\.(?= |$)")  # A rule opens with what it has seen.
 RETURNS_NOTHING = Cause("returns nothing", "Your function returns None. Is the `return` missing?")
 
 
@@ -39,24 +42,30 @@ def general_causes(
         if "ran out of time" in trial.raised.message:
             yield Cause("Stopped", "Look for a loop that cannot end on this input, or is slow.")
         if told.name in SYMPTOMS and (slip := _repaired(evidence, case, siblings)):
-            yield Cause(slip.name, f"{told.advice} {slip.advice}" if told.name else slip.advice)
+            seen = FIRST_SENTENCE.match(told.advice) if told.name else None
+            yield Cause(slip.name, f"{seen[0]} {slip.advice}" if seen else slip.advice)
         yield Cause(told.name, told.advice)
         return
-    difference = evidence.difference(case)
+    difference, task = evidence.difference(case), evidence.attempt.task
+    is_whole = _shows_the_result(task, case)
     if difference and difference.got is not None and _fails_only_as_foreseen(evidence, case):
         yield Cause(case.claim, case.advice)
     if slip := _repaired(evidence, case, siblings):
         yield slip
-    if trial.value is None:
+    must_return = task.form is Form.FUNCTION and not task.in_place
+    if trial.value is None or (must_return and trial.returned is None):
         yield RETURNS_NOTHING
     if not difference:
         advice = f"You return {described(trial.value)}. Compare that with the docstring."
         yield Cause("wrong kind of result", advice)
         return
-    if _shows_the_result(evidence.attempt.task, case):
+    if is_whole:
         yield from _of_the_result(evidence, case, difference, siblings)
     if difference.cause:
         yield difference.cause
+    if not is_whole and task.form is not Form.VARIABLE:
+        advice = f"You return {described(trial.returned)}. Expected and Got show what the last line"
+        yield Cause("", f"{advice} of the input makes of that.")
 
 
 def _fails_only_as_foreseen(evidence: Evidence, case: CaseSpec) -> bool:
@@ -73,14 +82,27 @@ def _repaired(evidence: Evidence, case: CaseSpec, siblings: Sequence[CaseSpec]) 
         return None
     in_sandbox = hasattr(type(attempt.answer), "standing_in")
     # A change may suit one check by chance, so a case of every other is always tried as well.
-    needed = [case, *(last for prop in attempt.task.graded for last in prop.cases[-1:]), *siblings]
+    needed = [*(last for prop in attempt.task.graded for last in prop.cases[-1:]), *siblings]
     for number in range(TRIES_IN_GRADING) if in_sandbox else itertools.count():
         if not evidence.in_time() or not (found := attempt.edited(number)):
             break
-        slip, changed = found
-        if all(map(Evidence(changed).passes, itertools.chain(needed, evidence.further_cases()))):
+        slip, changed = found[0], Evidence(found[1])
+        others = itertools.chain(needed, evidence.further_cases())
+        if changed.passes(case) and not _refuted(changed, others, evidence):
             return slip
     return None
+
+
+def _refuted(changed: Evidence, cases: Iterable[CaseSpec], search: Evidence) -> bool:
+    """Return whether a copy fails a case. One that is too long for a copy's time proves nothing."""
+    for case in cases:
+        raised = changed.trial(case).raised
+        if raised and raised.kind == OutOfTime.__name__:
+            if not search.in_time():
+                break
+        elif not changed.passes(case):
+            return True
+    return False
 
 
 def _shows_the_result(task: TaskSpec, case: CaseSpec) -> bool:
@@ -90,6 +112,8 @@ def _shows_the_result(task: TaskSpec, case: CaseSpec) -> bool:
             return name == task.name
         case ast.Expr(ast.Call(ast.Attribute(_, method))):
             return method in task.methods
+        case ast.Expr(ast.Tuple(members)):  # The result was unpacked, and is put together again.
+            return [ast.unparse(member) for member in members] == list(case.parts)
     return False
 
 
@@ -103,7 +127,7 @@ def _of_the_result(
     if difference.got is None:
         yield Cause("returns nothing", f"What you return as {difference.part} is None.")
     again = trial if case.random else evidence.attempt.run(case)
-    if fingerprint(again.value) != fingerprint(trial.value):
+    if difference.kind != "shape" and fingerprint(again.value) != fingerprint(trial.value):
         advice = "The same call gives another result each time. That comes of draws without the "
         advice += "given seed, of data kept between calls, or of unset entries of `np.empty`."
         yield Cause("not repeatable", advice)

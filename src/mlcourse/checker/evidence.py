@@ -8,11 +8,12 @@ from functools import cached_property
 from .compare import compare
 from .kinds.base import Difference
 from .specs import CaseSpec
-from .trial import Attempt
-from .watcher import Trial
+from .trial import Attempt, Run
 
 # For seeking a cause. The clock's limit is for an answer in the sandbox, whose CPU is not ours.
 CPU_SECONDS, CLOCK_SECONDS = 0.15, 0.4
+# After a slow check the search is shorter, so that the two together take about 0.2 s.
+SHORTEST_SEARCH, WITH_THE_CHECK = 0.05, 0.2
 STRIDE = 5
 
 
@@ -20,15 +21,16 @@ class Evidence:
     def __init__(self, attempt: Attempt) -> None:
         self.attempt = attempt
         self.cases = [case for prop in attempt.task.graded for case in prop.cases]
-        self._trials: dict[str, Trial] = {}
+        self._trials: dict[str, Run] = {}
         self._explained: set[str] = set()
+        self._began = time.process_time()
 
-    def trial(self, case: CaseSpec) -> Trial:
+    def trial(self, case: CaseSpec) -> Run:
         if case.code not in self._trials:
             self._trials[case.code] = self.attempt.run(case)
         return self._trials[case.code]
 
-    def explained(self, case: CaseSpec) -> Trial:
+    def explained(self, case: CaseSpec) -> Run:
         """Return the trial, with all that is known of its exception. Never for a hidden case."""
         trial = self.trial(case)
         if trial.raised and trial.raised.kind != "Stopped" and case.code not in self._explained:
@@ -58,7 +60,9 @@ class Evidence:
 
     @cached_property
     def _deadlines(self) -> tuple[float, float]:
-        return time.process_time() + CPU_SECONDS, time.perf_counter() + CLOCK_SECONDS
+        now = time.process_time()
+        left = max(SHORTEST_SEARCH, self._began + WITH_THE_CHECK - now)
+        return now + min(CPU_SECONDS, left), time.perf_counter() + CLOCK_SECONDS
 
     def spread_cases(self) -> list[CaseSpec]:
         """Return the cases in an order whose first few come from all over the task."""

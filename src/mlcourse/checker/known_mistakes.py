@@ -10,14 +10,14 @@ from .evidence import Evidence
 from .exceptions.wording import shapes_in
 from .kinds.base import Cause
 from .kinds.numbers import as_numbers
+from .plain import decode, encode
 from .specs import CaseSpec, Deviation, Effect
 
 
 def known_mistake(evidence: Evidence, case: CaseSpec) -> Cause | None:
     """Return the one catalogued mistake that acts like the answer on every case that was tried."""
     suspects = [name for name in case.mistakes if acts_like(evidence, name, case)]
-    advice, says_little = evidence.attempt.task.advice, _is_blank(evidence.trial(case).value)
-    says_little = says_little and not evidence.trial(case).raised
+    advice, says_little = evidence.attempt.task.advice, _is_blank(evidence.trial(case).returned)
     for other in _witnesses(evidence, case) if suspects else []:
         trial = evidence.trial(other)
         agreeing = [name for name in suspects if acts_like(evidence, name, other)]
@@ -27,7 +27,7 @@ def known_mistake(evidence: Evidence, case: CaseSpec) -> Cause | None:
             continue
         if not (suspects := agreeing):
             return None
-        says_little = says_little and _is_blank(trial.value)
+        says_little = says_little and _is_blank(trial.returned)
     if says_little or len({advice[name] for name in suspects}) != 1:
         return None
     return Cause(suspects[0], advice[suspects[0]])
@@ -42,7 +42,11 @@ def acts_like(evidence: Evidence, mistake: str, case: CaseSpec) -> bool:
         return effect is Effect.UNUSABLE
     if effect is Effect.DIFFERS:
         return evidence.difference(case) is not None and detail == shapes_in(trial.value)
-    return effect is Effect.GIVES and compare(case, trial.value, detail) is None
+    if effect is not Effect.GIVES or compare(case, trial.value, detail):
+        return False
+    # A plot may hold more than is expected of it, so it must also hold no more than the mistake's.
+    is_mistaken_plot = evidence.attempt.task.plot and mistake in case.mistakes
+    return not (is_mistaken_plot and compare(case, decode(detail), encode(trial.value)))
 
 
 def _witnesses(evidence: Evidence, case: CaseSpec) -> Iterator[CaseSpec]:

@@ -1,7 +1,6 @@
 """Make copies of an answer with one small change each. If one passes, that change is the cause."""
 
 import ast
-import copy
 import dis
 import functools
 import itertools
@@ -14,7 +13,7 @@ import numpy as np
 
 from .calling import is_local, is_mutable, keeping_random_state
 from .edits import RULES
-from .edits.alteration import NP, Alteration, Definition
+from .edits.alteration import NP, Alteration, Definition, altered
 from .sources import parsed
 
 SECONDS = 0.05  # For one call of a copy, since a change may make a loop endless.
@@ -23,6 +22,10 @@ MAKER: Any = ast.parse(f"def make({NP}, _in_time): pass").body[0]
 LOOPS = (ast.For, ast.While, ast.comprehension)
 
 Change = tuple[FunctionType, Definition, Alteration]
+
+
+class OutOfTime(SystemExit):
+    """Ends a call of a copy. An `except Exception` in the answer lets it through."""
 
 
 def edited(answer: Any, number: int) -> list | None:
@@ -93,8 +96,7 @@ def _rewritten(definition: Definition, change: Alteration) -> ast.FunctionDef:
             return rewrite(change.new, ...)  # The new may hold the old, which must then stay.
         if not isinstance(node, ast.AST) or (node in definition.parents and node not in touched):
             return node
-        copied: Any = copy.copy(node)
-        vars(copied).update({key: rewrite(value, old) for key, value in ast.iter_fields(node)})
+        copied = altered(node, **{key: rewrite(value, old) for key, value in ast.iter_fields(node)})
         if isinstance(copied, ast.For | ast.While):
             copied.body.insert(0, GUARD)
         if isinstance(copied, ast.comprehension):
@@ -105,24 +107,24 @@ def _rewritten(definition: Definition, change: Alteration) -> ast.FunctionDef:
 
 
 def _compiled(function: FunctionType, definition: Definition, change: Alteration) -> Callable:
-    deadline = 0.0
+    clock = cpu = 0.0
 
     def in_time() -> bool:
-        if time.process_time() > deadline:
-            raise SystemExit  # Which `except Exception` in the answer lets through.
+        if time.perf_counter() > clock and time.process_time() > cpu:  # The first is far quicker.
+            raise OutOfTime
         return True
 
     @functools.cache
     def changed() -> Callable:
-        maker, made = copy.copy(MAKER), {}  # type: ignore[var-annotated]
+        made: dict[str, Any] = {}
         returning = ast.parse(f"return {definition.tree.name}").body
-        maker.body = [_rewritten(definition, change), *returning]
+        maker = altered(MAKER, body=[_rewritten(definition, change), *returning])
         exec(compile(ast.Module([maker], []), "<edited>", "exec"), function.__globals__, made)
         return made["make"](np, in_time)
 
     def call(*args: Any, **kwargs: Any) -> Any:
-        nonlocal deadline
-        deadline = time.process_time() + SECONDS
+        nonlocal clock, cpu
+        clock, cpu = time.perf_counter() + SECONDS, time.process_time() + SECONDS
         with keeping_random_state():
             return changed()(*args, **kwargs)
 

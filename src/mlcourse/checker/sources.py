@@ -9,7 +9,13 @@ LONGEST = 60
 
 
 def parsed(file: str) -> ast.Module:
-    return ast.parse("".join(linecache.getlines(file)))
+    """Return a cell's tree, whose nodes keep the cell's lines for `quoted`."""
+    lines = linecache.getlines(file)
+    tree = ast.parse("".join(lines))
+    for node in ast.walk(tree):
+        if hasattr(node, "lineno"):
+            vars(node)["lines"] = lines
+    return tree
 
 
 def written_at(tree: ast.AST, line: int, column: int | None = None) -> Any:
@@ -29,7 +35,16 @@ def header(statement: ast.AST) -> list[ast.expr]:
     return [child for child in ast.iter_child_nodes(statement) if isinstance(child, ast.expr)]
 
 
-def quoted(node: ast.AST) -> str:
-    """Return a piece of code for use in a sentence."""
-    text = ast.unparse(node).partition("\n")[0]
+def called_name(call: ast.AST) -> str:
+    """Return `sum` for `np.sum(x)`, `x.sum()` and `sum(x)`."""
+    function = getattr(call, "func", None)
+    return getattr(function, "attr", getattr(function, "id", ""))
+
+
+def quoted(node: Any) -> str:
+    """Return a piece of code for use in a sentence: as it was typed, if it fills one line."""
+    if hasattr(node, "lines") and node.lineno == node.end_lineno:
+        text = node.lines[node.lineno - 1].encode()[node.col_offset : node.end_col_offset].decode()
+    else:
+        text = ast.unparse(node).partition("\n")[0]
     return f"`{text if len(text) <= LONGEST else text[: LONGEST - 3] + '...'}`"

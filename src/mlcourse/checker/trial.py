@@ -26,6 +26,11 @@ KEPT_CHARACTERS = 2000
 
 
 @dataclass
+class Run(Trial):
+    returned: Any = None  # By the answer's last call. The case may make its `value` from that.
+
+
+@dataclass
 class Attempt:
     """An answer to a task: the function, class or variable of that name in a namespace."""
 
@@ -67,10 +72,10 @@ class Attempt:
             return Cause(said.name, said.advice), copied
         return None
 
-    def run(self, case: CaseSpec, edit: Edit | None = None, explaining: bool = False) -> Trial:
+    def run(self, case: CaseSpec, edit: Edit | None = None, explaining: bool = False) -> Run:
         """Return the case's outcome. `edit` may alter the arguments of each call first."""
         watcher, printout = Watcher(self.task, self.namespace, edit, explaining), _Printout()
-        trial, task = watcher.trial, self.task
+        trial, task, returned = watcher.trial, self.task, None
         # An answer that works in place would alter the set-up's data for the next case.
         scope = dict((run_setup.__wrapped__ if task.in_place else run_setup)(task.setup))
         steps, result = _compile(case.code)
@@ -78,7 +83,8 @@ class Attempt:
             try:
                 scope[task.name] = watcher.watch(self.answer)
                 exec(steps, scope)
-                trial.value = decode(encode(eval(result, scope)))
+                value = eval(result, scope)
+                returned, trial.value = trial.value, decode(encode(value))
             except AnswerFailed:
                 pass
             except KeyboardInterrupt as stop:
@@ -92,7 +98,7 @@ class Attempt:
                 else:
                     trial.unusable = f"{type(error).__name__}: {error}"
         trial.printed = printout.getvalue()
-        return trial
+        return Run(**vars(trial), returned=trial.value if trial.unusable else returned)
 
     @contextmanager
     def _quietly(self, printout: io.StringIO) -> Iterator[None]:

@@ -1,7 +1,6 @@
 """One change: a node, what to put in its place, and the words for the slip that it undoes."""
 
 import ast
-import copy
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -59,6 +58,6 @@ def code_of(text: str, *parts: ast.AST) -> ast.expr:
 
 
 def altered(node: Any, **fields: Any) -> Any:
-    changed = copy.copy(node)
-    vars(changed).update(fields)
+    changed = ast.AST.__new__(type(node))  # Far quicker than `copy.copy`, and a search makes many.
+    vars(changed).update(vars(node), **fields)
     return changed

@@ -1,18 +1,13 @@
-"""Changes to expressions: operators, calls, limits, axes and brackets."""
+"""Changes to expressions: operators, limits, axes and brackets."""
 
 import ast
 from collections.abc import Iterator
 from typing import Any
 
-from ..sources import quoted
+from ..sources import called_name, quoted
 from .alteration import NP, Alteration, Definition, altered, code_of
+from .calls import REDUCING
 
-MIXED_UP = """min:argmin max:argmax argmin:min argmax:max min:max max:min argmin:argmax
-    argmax:argmin sum:mean mean:sum sum:prod prod:sum sum:cumsum cumsum:sum std:var var:std
-    log10:log log2:log argsort:sort sort:argsort empty:zeros ones:zeros zeros:ones pdf:cdf cdf:pdf
-    cdf:ppf ppf:cdf pdf:logpdf logpdf:pdf dot:outer inner:outer keys:values values:keys any:all
-    all:any score:score_samples extend:append append:extend size:count count:size""".split()
-REDUCING = set("sum mean prod std var max min argmax argmin logsumexp softmax cumsum".split())
 COMPARISONS = {
     ast.Lt: (ast.LtE, ast.Gt),
     ast.LtE: (ast.Lt, ast.GtE),
@@ -23,7 +18,7 @@ COMPARISONS = {
 }
 
 
-def of_operators(node: Any, _: Definition) -> Iterator[Alteration]:
+def of_operators(node: Any, definition: Definition) -> Iterator[Alteration]:
     def change(new: ast.AST, name: str, advice: str) -> Alteration:
         return Alteration(node, new, name, advice.replace("CODE", quoted(node)))
 
@@ -37,6 +32,9 @@ def of_operators(node: Any, _: Definition) -> Iterator[Alteration]:
             advice = "CODE takes the power of each entry. You need a power of the matrix."
             new = code_of(NP + ".linalg.matrix_power({}, {})", base, power)
             yield change(new, "power of each entry", advice)
+        case ast.BinOp(ast.UnaryOp(ast.USub(), base), ast.Pow(), power):
+            advice = "In CODE, the minus sign is inside the brackets, so the power removes it."
+            yield change(code_of("-{} ** {}", base, power), "brackets", advice)
         case ast.BinOp(op=ast.BitXor()):
             new = code_of(ast.unparse(node).replace("^", "**"))
             yield change(new, "^ for a power", "In CODE, `^` is not a power. Write `**`.")
@@ -73,43 +71,13 @@ def of_operators(node: Any, _: Definition) -> Iterator[Alteration]:
             yield change(altered(node, op=word), "and for or", "Check CODE: both, or either?")
         case ast.Tuple([only], ast.Load()):
             yield change(only, "stray comma", "The comma at the end of CODE makes it a tuple.")
+        case ast.Tuple([first, second]):
+            advice = f"In {definition.place(node)}, {quoted(first)} and {quoted(second)}"
+            new = altered(node, elts=[second, first])
+            yield change(new, "wrong order", f"{advice} are in the wrong order.")
         case ast.Attribute(_, name, ast.Load()) if name in REDUCING | {"copy"}:
             advice = "CODE is the method itself. Call it, with round brackets."
             yield change(code_of("{}()", node), "not called", advice)
-
-
-def of_calls(node: Any, _: Definition) -> Iterator[Alteration]:
-    if not isinstance(node, ast.Call):
-        return
-    field = "attr" if isinstance(node.func, ast.Attribute) else "id"
-    name, code = getattr(node.func, field, ""), quoted(node)
-
-    def given(keyword: str, value: str) -> ast.Call:
-        others = [other for other in node.keywords if other.arg != keyword]
-        return altered(node, keywords=[*others, ast.keyword(keyword, code_of(value))])
-
-    if name in REDUCING:
-        for axis in ("0", "1", "None"):
-            advice = f"{code} works along the wrong axis. Check its `axis`, and the shapes."
-            yield Alteration(node, given("axis", axis), "wrong axis", advice)
-        advice = f"{code} drops an axis, so what remains lines up wrongly. See `keepdims`."
-        yield Alteration(node, given("keepdims", "True"), "axis lost", advice)
-    if name in ("std", "var", "cov"):
-        for ddof in "01":
-            advice = f"{code} divides by the wrong one of N and N - 1. See its `ddof`."
-            yield Alteration(node, given("ddof", ddof), "N or N - 1", advice)
-    if name in ("array", "zeros", "ones", "full") or name.endswith("_like"):
-        advice = f"{code} makes an array of integers, which drops the fractions that you store."
-        yield Alteration(node, given("dtype", "float"), "integers", advice)
-    for other in (pair.split(":")[1] for pair in MIXED_UP if pair.startswith(f"{name}:")):
-        new = altered(node.func, attr=other) if field == "attr" else code_of(f"{NP}.{other}")
-        advice = f"In {code}, `{name}` is not the function that you need. What does it give?"
-        yield Alteration(node.func, new, "wrong function", advice)
-    if len(node.args) > 1 and name != "range":
-        new = altered(node, args=[node.args[1], node.args[0], *node.args[2:]])
-        yield Alteration(
-            node, new, "arguments swapped", f"Check the order of the arguments in {code}."
-        )
 
 
 def of_limits(node: Any, _: Definition) -> Iterator[Alteration]:
@@ -119,12 +87,21 @@ def of_limits(node: Any, _: Definition) -> Iterator[Alteration]:
             yield Alteration(
                 node, altered(node, ops=[other(), *node.ops[1:]]), "comparison", advice
             )
-    name = ast.unparse(node.func).rpartition(".")[2] if isinstance(node, ast.Call) else ""
-    if name in ("range", "arange", "linspace"):
+    if (name := called_name(node)) in ("range", "arange", "linspace"):
         advice = f"{quoted(node)} is off by one. Write out its first and its last value."
         for limit in node.args[2:3] if name == "linspace" else node.args[:2]:
             for step in ("{} + 1", "{} - 1"):
                 yield Alteration(limit, code_of(step, limit), "off by one", advice)
+
+
+def of_positions(node: Any, _: Definition) -> Iterator[Alteration]:
+    if isinstance(node, ast.Subscript):
+        for index in getattr(node.slice, "elts", [node.slice]):
+            ends = [index.lower, index.upper] if isinstance(index, ast.Slice) else [index]
+            for end in filter(None, ends):
+                advice = f"In {quoted(node)}, {quoted(end)} is off by one. Positions start at 0."
+                for step in ("{} + 1", "{} - 1"):
+                    yield Alteration(end, code_of(step, end), "off by one", advice)
 
 
 def of_axes(node: Any, _: Definition) -> Iterator[Alteration]:
@@ -146,6 +123,15 @@ def of_axes(node: Any, _: Definition) -> Iterator[Alteration]:
 
 
 def of_brackets(node: Any, _: Definition) -> Iterator[Alteration]:
+    match node:
+        case ast.Call(args=[ast.BinOp(inside) as whole]):
+            new = altered(whole, left=altered(node, args=[inside]))
+            advice = f"In {quoted(node)}, the last bracket closes too late."
+            yield Alteration(node, new, "brackets", advice)
+        case ast.BinOp(ast.Call(args=[inside]) as call):
+            new = altered(call, args=[altered(node, left=inside)])
+            advice = f"In {quoted(node)}, the bracket of `{called_name(call)}` closes too early."
+            yield Alteration(node, new, "brackets", advice)
     if not isinstance(node, ast.BinOp):
         return
     left, right = node.left, node.right

@@ -4,8 +4,20 @@ import ast
 from collections.abc import Iterator
 from typing import Any
 
-from ..sources import quoted
+from ..sources import called_name, quoted
 from .alteration import Alteration, Definition, altered, code_of
+
+# What a loop may have been meant to run over, by whether it unpacks.
+SINGLES = {
+    "range(len({}))": "positions, not entries: see `range` and `len`",
+    "range({})": "the numbers up to that: see `range`",
+    "{}.values()": "values, not keys: see `.values()`",
+}
+PAIRS = {
+    "enumerate({})": "each entry with its position: see `enumerate`",
+    "zip(*{})": "one entry of each at a time: see `zip`",
+    "{}.items()": "each key with its value: see `.items()`",
+}
 
 
 def of_layout(node: Any, _: Definition) -> Iterator[Alteration]:
@@ -18,6 +30,9 @@ def of_layout(node: Any, _: Definition) -> Iterator[Alteration]:
         case ast.Assign([ast.Name() | ast.Subscript() as target], value):
             advice = f"{quoted(node)} replaces the value each time. To add to it, write `+=`."
             yield Alteration(node, ast.AugAssign(target, ast.Add(), value), "= for +=", advice)
+            if isinstance(value, ast.Constant) and value.value in (0, 1):
+                advice = f"{quoted(node)} sets the wrong value."
+                yield Alteration(value, ast.Constant(int(not value.value)), "wrong number", advice)
             if isinstance(value, ast.Name):
                 advice = f"{quoted(node)} makes no copy: both names mean the same data."
                 yield Alteration(value, code_of("{}.copy()", value), "no copy", advice)
@@ -31,11 +46,25 @@ def of_layout(node: Any, _: Definition) -> Iterator[Alteration]:
                 if isinstance(source, ast.Name):
                     new = ast.Assign([ast.Name(source.id, ast.Store())], call)
                     yield Alteration(node, new, "result thrown away", advice)
-        case ast.Expr(ast.BinOp(ast.Name(name)) | ast.Compare(ast.Name(name)) as value):
+        case ast.Expr(ast.BinOp(target) | ast.Compare(target) as value) if hasattr(target, "ctx"):
             result = value.comparators[0] if isinstance(value, ast.Compare) else value
-            new = ast.Assign([ast.Name(name, ast.Store())], result)
-            advice = f"The line {quoted(node)} changes nothing. To set `{name}`, write `{name} =`."
+            new = ast.Assign([altered(target, ctx=ast.Store())], result)
+            advice = f"The line {quoted(node)} changes nothing. Setting a value takes one `=`."
             yield Alteration(node, new, "result thrown away", advice)
+        case ast.AugAssign(target, ast.Add(), value):
+            advice = f"{quoted(node)} does not add one item to a list. `.append` does."
+            appending = ast.Expr(code_of("{}.append({})", target, value))
+            yield Alteration(node, appending, "+= for append", advice)
+            advice = f"{quoted(node)} adds to the old value, which should be replaced."
+            yield Alteration(node, ast.Assign([target], value), "+= for =", advice)
+
+
+def of_loops(node: Any, _: Definition) -> Iterator[Alteration]:
+    if not isinstance(node, ast.For | ast.comprehension) or called_name(node.iter) == "range":
+        return
+    for code, words in (PAIRS if isinstance(node.target, ast.Tuple) else SINGLES).items():
+        advice = f"The loop over {quoted(node.iter)} must give {words}."
+        yield Alteration(node.iter, code_of(code, node.iter), "wrong loop", advice)
 
 
 def _moves(block: Any, before: list, after: list) -> Iterator[tuple[list, str, str]]:

@@ -7,7 +7,7 @@ import ast
 from collections.abc import Iterator
 from typing import Any
 
-from ..sources import quoted
+from ..sources import called_name, quoted
 from .alteration import NP, Alteration, Definition, altered, code_of
 
 SIGNS: dict[type, tuple[str, list[type]]] = {  # Each with those that it is mistaken for.
@@ -18,6 +18,7 @@ SIGNS: dict[type, tuple[str, list[type]]] = {  # Each with those that it is mist
     ast.FloorDiv: ("//", [ast.Mod]),
     ast.Pow: ("**", [ast.Mult]),
 }
+COUNTING = {"range", "arange", "len", "zeros", "ones", "empty", "eye", "reshape"}
 STEPS = {
     "an exponential": NP + ".exp({})",
     "a logarithm": NP + ".log({})",
@@ -51,6 +52,13 @@ def of_loop_variables(node: Any, definition: Definition) -> Iterator[Alteration]
 def of_unused_variables(node: Any, definition: Definition) -> Iterator[Alteration]:
     if _is_read(node, definition):
         yield from (_renamed(node, name, definition) for name in definition.unused)
+
+
+def of_sizes(node: Any, definition: Definition) -> Iterator[Alteration]:
+    """Yield the changes for one count in place of another, such as N for K."""
+    if called_name(node) in COUNTING:
+        for size in (part for whole in node.args for part in getattr(whole, "elts", [whole])):
+            yield from of_variables(size, definition)
 
 
 def of_variables(node: Any, definition: Definition) -> Iterator[Alteration]:
@@ -107,17 +115,17 @@ def of_signs_and_numbers(node: Any, definition: Definition) -> Iterator[Alterati
             yield Alteration(node, ast.BinOp(left, ast.BitAnd(), right), "== for &", advice)
         case ast.Constant(int() | float() as value) if not isinstance(value, bool):
             advice = f"In {definition.place(node)}, {value} is not the number that you need."
-            for number in dict.fromkeys([value + 1, value - 1, -value]):
+            for number in (value + 1, value - 1):
                 yield Alteration(node, altered(node, value=number), "wrong number", advice)
-        case ast.Tuple([first, second]):
-            advice = f"In {definition.place(node)}, {quoted(node)} is in the wrong order."
-            yield Alteration(node, altered(node, elts=[second, first]), "wrong order", advice)
+            advice = f"{definition.place(node)} has a wrong sign."
+            yield Alteration(node, altered(node, value=-value), "wrong sign", advice)
 
 
 def of_missing_steps(node: Any, definition: Definition) -> Iterator[Alteration]:
     is_whole = isinstance(definition.parents.get(node), ast.Assign | ast.Return)
     is_value = isinstance(node, ast.expr) and not isinstance(getattr(node, "ctx", 0), ast.Store)
-    if (is_whole and is_value and not isinstance(node, ast.Tuple)) or _is_read(node, definition):
+    is_step = isinstance(node, ast.Subscript) or (is_whole and not isinstance(node, ast.Tuple))
+    if (is_value and is_step) or _is_read(node, definition):
         for words, step in STEPS.items():
             advice = f"In {definition.place(node)}, a step is missing: {words} of {quoted(node)}."
             yield Alteration(node, code_of(step, node), "step missing", advice)

@@ -148,6 +148,8 @@ def _not_set(scene: Scene, owner: Any, node: ast.Attribute) -> str:
     name, start = node.attr, f"{quoted(node.value)} has no `.{node.attr}`"
     if near := alike(name, public(owner)):
         return f"{start}. Did you mean {either(f'.{other}' for other in near)}?"
+    if callable(scene.frame.f_globals.get(name)):
+        return f"{start}. Your plain `{name}` is no part of the object: call it by that name alone."
     for store in (n for n in scene.parents if isinstance(n, ast.Attribute) and n.attr == name):
         if isinstance(store.ctx, ast.Store) and (method := scene.around(store, ast.FunctionDef)):
             return f"{start} yet. The line of `{method.name}` that sets it has not run."

@@ -64,7 +64,8 @@ def of_python(call: FailedCall) -> Iterator[tuple[str, str]]:
     if call.says("math domain", "expected a") and len(values) == 1 and is_number(values[0]):
         yield "outside the domain", f"{scene.fact(nodes[0])}, where {call.code} is not defined."
     if call.function in (int, float, round) and arrays:
-        found = f"{call.code} takes one number, but {scene.fact(arrays[0])}.{scene.made(arrays[0])}"
+        found = f"{call.code} takes one number, but {scene.fact(arrays[0])}."
+        found += scene.arrays_made(arrays[0])
         yield "array for a number", found + " `np.round` takes arrays." * (call.function is round)
     if call.function in (sum, max, min, any, all, sorted) and "axis" in call.named:
         name = "sort" if call.function is sorted else call.name
@@ -100,7 +101,8 @@ def of_random(call: FailedCall) -> Iterator[tuple[str, str]]:
     scene, size = call.scene, call.named.get("size")
     numbers = all(isinstance(value, int | np.integer) for value in call.values)
     if call.name in ("random", "random_sample", "standard_normal") and call.nodes[1:] and numbers:
-        yield "shape not a tuple", f"{call.code} takes the shape as one argument, a tuple."
+        advice = f"{call.code} takes no limits, only a shape. Several lengths go in one tuple."
+        yield "shape not a tuple", advice
     if call.name in ("rand", "randn") and call.nodes and isinstance(call.values[0], tuple):
         yield "shape in a tuple", f"{call.code} takes each length by itself, not in a tuple."
     if call.name == "choice" and "p" in call.named and is_number(scene.value(call.named["p"])):
@@ -111,5 +113,6 @@ def of_random(call: FailedCall) -> Iterator[tuple[str, str]]:
         yield "not one sequence", f"{advice}. The second is how many to draw."
     if size and call.says("broadcast", "not compatible"):
         for node in (node for node in call.nodes if shape_of(scene.value(node))):
-            found = f"{scene.fact(node)}, so `size` must end in that shape."
-            yield "size does not fit", f"{found} It is {scene.value(size)}."
+            found = f"{call.code} takes {quoted(node)} as one parameter, of shape "
+            found += f"{shape_of(scene.value(node))}, and `size` does not end in that shape"
+            yield "size does not fit", f"{found}: it is {scene.value(size)}."

@@ -33,6 +33,8 @@ SYMPTOMS = {
     *("index out of range", "too many indices", "number indexed", "not an integer", "no such axis"),
     *("array as a condition", "array for a number", "list for an array", "nothing to choose from"),
     *("division by zero", "outside the domain", "singular matrix", "not a square matrix"),
+    *("missing *", "data called", "object called", "unpacking", "missing key", "& on numbers"),
+    *("loop over a number", "size does not fit"),
 }
 
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from ..kinds.tables import is_table
-from ..sources import quoted
-from .scene import Scene, called_name
+from ..sources import called_name, quoted
+from .scene import Scene
 
 
 class FailedCall:

@@ -14,8 +14,8 @@ import numpy as np
 from ..calling import is_local
 from ..kinds.base import Cause
 from ..kinds.tables import is_table
-from ..sources import quoted
-from .scene import UNKNOWN, Scene, called_name
+from ..sources import called_name, quoted
+from .scene import UNKNOWN, Scene
 from .wording import alike, counted, described, either, is_number, listed, public, shape_of
 
 DOCUMENTED = re.compile(r"^\s*(\w+(?:, \w+)*) : (.*shape \(.*)$", re.MULTILINE)
@@ -49,9 +49,10 @@ def misused_function(scene: Scene) -> Iterator[Cause]:
             keep = " The fault lies in what you pass: keep its asserts." * is_local(function)
             yield Cause("wrong shape passed", f"{found}.{scene.made(passed[name])}{keep}")
         for axis, size in zip(fitting[0], shape, strict=True):
-            known, source = sizes.setdefault(axis, (size, quoted(passed[name])))
+            known, first = sizes.setdefault(axis, (size, name))
             if known != size and axis.isidentifier():
-                advice = f"{found}, while {axis} is {known} in {source}."
+                advice = f"{quoted(call.func)} needs the same {axis} in `{first}` and `{name}`, but"
+                advice += f" {scene.fact(passed[first])}, and {scene.fact(passed[name])}."
                 yield Cause("wrong shape passed", advice)
 
 
@@ -82,9 +83,7 @@ def not_a_function(scene: Scene) -> Iterator[Cause]:
         return
     if value is UNKNOWN:
         return
-    name, code = called_name(call), quoted(call.func)[1:-1]
-    code = f"({code})" if isinstance(call.func, ast.BinOp | ast.UnaryOp) else code
-    inside = ", ".join(quoted(argument)[1:-1] for argument in call.args)
+    name = called_name(call)
     start = f"{scene.fact(call.func)}, and round brackets after it try to call it."
     if isinstance(call.func, ast.Constant):
         start = f"{quoted(call)} tries to call a number."
@@ -97,15 +96,11 @@ def not_a_function(scene: Scene) -> Iterator[Cause]:
     elif not call.args and not call.keywords:
         yield Cause("not a function", f"{start} Leave them out.")
     elif is_number(value):
-        yield Cause("missing *", f"{start} To multiply, write the `*`: `{code} * (...)`.")
+        yield Cause("missing *", f"{start} A product needs its `*`, even before a bracket.")
     elif isinstance(value, np.ndarray | list | tuple | dict | str) or is_table(value):
-        ways = []
-        if not isinstance(value, np.ndarray) or any(_can_index(scene, a) for a in call.args):
-            ways.append(f"To pick entries, use square brackets: `{code}[{inside}]`.")
-        is_sum = isinstance(call.args[0], ast.BinOp) or not isinstance(call.func, ast.Name)
-        if not ways or (is_sum and (isinstance(value, np.ndarray) or is_table(value))):
-            ways.append(f"To multiply, write the `*`: `{code} * (...)`.")
-        yield Cause("brackets" if "pick" in ways[0] else "missing *", " ".join([start, *ways]))
+        step = "Picking entries takes square brackets"
+        step += ", and a product its `*`." if isinstance(value, np.ndarray) else "."
+        yield Cause("data called", f"{start} {step}")
     elif hasattr(scene.value(getattr(call.func, "value", call.func)), f"set_{name}"):
         yield Cause("not a function", f"{start} If you want to set it, that is `.set_{name}`.")
     elif hasattr(value, "__getitem__"):
@@ -114,10 +109,6 @@ def not_a_function(scene: Scene) -> Iterator[Cause]:
         methods = [m for m in public(value) if callable(getattr(type(value), m, None))]
         some = f": it has {listed(methods, '`{}`', 20)}" if len(methods) <= 20 else ""
         yield Cause("object called", f"{start} Call one of its methods after a dot{some}.")
-
-
-def _can_index(scene: Scene, node: ast.expr) -> bool:
-    return np.asarray(scene.value(node)).dtype.kind in "biuO"
 
 
 def wrong_arguments(scene: Scene) -> Iterator[Cause]:

@@ -8,9 +8,9 @@ import numpy as np
 
 from ..kinds.base import Cause
 from ..kinds.tables import is_table
-from ..sources import quoted
+from ..sources import called_name, quoted
 from .operators import why_float
-from .scene import UNKNOWN, Scene, called_name
+from .scene import UNKNOWN, Scene
 from .wording import alike, counted, described, either, is_frame, is_number, listed, shape_of
 
 

@@ -86,8 +86,9 @@ def _of_axes(call: FailedCall) -> Iterator[tuple[str, str]]:
         found = f"You ask for axis {scene.error.axis}, but {scene.fact(call.data)}."
         if call.name in JOINING:
             found = f"You ask for axis {scene.error.axis} of the pieces."
-        if "axis" not in call.named and len(call.nodes) > 1:
-            found = f"{call.code} takes {quoted(call.nodes[1])} for an axis. {found}"
+        others = [node for node in call.nodes if node is not call.data]
+        if "axis" not in call.named and others:
+            found = f"{call.code} takes {quoted(others[0])} for an axis. {found}"
         yield "no such axis", f"{found} That has {axes}.{scene.made(call.data)}"
     if call.name in ("loc", "iloc"):
         yield "brackets", f"{call.code} takes square brackets, not round ones."

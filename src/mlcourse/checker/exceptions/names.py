@@ -77,9 +77,16 @@ def _meanings(scene: Scene, node: ast.Name) -> Iterator[str]:
     if isinstance(parent, ast.Attribute):
         yield from _owners(scene, name, parent.attr, own)
     if any(is_frame(v := scene.variables.get(n, 0)) and name in v.columns for n in own):
-        yield f'A column has that name. Columns are named in quotes: `["{name}"]`.'
+        yield f'A column has that name. Columns are named in quotes: `"{name}"`.'
     if scene.caller and name in scene.caller.locals:
         yield f"It exists only in `{scene.caller.frame.f_code.co_name}`. Pass it as an argument."
+    names = (n for n in ast.walk(scene.function) if isinstance(n, ast.Name))
+    unused = sorted(set(own) - {n.id for n in names if isinstance(n.ctx, ast.Load)} - {"_"})
+    loops = ast.For | ast.comprehension
+    counters = [n for n in unused if any(isinstance(s, loops) for s in scene.assignments(n))]
+    index = getattr(scene.around(node, ast.Subscript), "slice", None)
+    if counters and node in getattr(index, "elts", [index]):
+        yield f"Your loop's variable is {either(counters)}, which you never use."
     fitting = [n for n in everything if not called or callable(scene.value(ast.Name(n)))]
     if same := alike(name, [n for n in fitting if called or n in own], cutoff=1):
         yield f"Capitals and underscores count: there is {either(same)}, if you mean that."
@@ -104,6 +111,8 @@ def _meanings(scene: Scene, node: ast.Name) -> Iterator[str]:
         yield f"Did you mean {either(near)}?"
     if called:
         yield "No function of this notebook or its libraries has that name."
+    if meant_unused := alike(name, unused, 0.5):
+        yield f"You have {either(meant_unused)}, which you never use."
     yield f"Nothing sets it before this line. Here you have {listed(own, '`{}`', 12) or 'none'}."
 
 

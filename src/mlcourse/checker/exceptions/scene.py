@@ -8,8 +8,8 @@ from functools import cached_property
 from types import ModuleType, TracebackType
 from typing import Any
 
-from ..sources import first_line, header, parsed, quoted, written_at
-from .wording import Unknown, columns_of, described
+from ..sources import called_name, first_line, header, parsed, quoted, written_at
+from .wording import Unknown, columns_of, described, shape_of
 
 UNKNOWN = Unknown()
 MOST_VALUES = 7
@@ -148,6 +148,11 @@ class Scene:
         line = first_line(origin, self.file)
         return "" if line in self.given else f" {quoted(node)} comes from `{line[:80]}`."
 
+    def arrays_made(self, node: ast.AST) -> str:
+        """Return where the first two arrays in an expression come from."""
+        arrays = [part for part in ast.walk(node) if _is_name(part) and shape_of(self.value(part))]
+        return "".join(list(dict.fromkeys(filter(None, map(self.made, arrays))))[:2])
+
     def fact(self, node: ast.AST) -> str:
         """Return words such as "`x` is an array of shape (3,)"."""
         return f"{quoted(node)} is {described(self.value(node))}"
@@ -164,12 +169,6 @@ class Scene:
             if value is not UNKNOWN and not is_tool and any(map(_is_name, ast.walk(node))):
                 lines[quoted(node)[1:-1]] = described(value) + columns_of(value)
         return "\n".join([f"{code}: {words}" for code, words in lines.items()][:MOST_VALUES])
-
-
-def called_name(call: ast.AST) -> str:
-    """Return `sum` for `np.sum(x)`, `x.sum()` and `sum(x)`."""
-    function = getattr(call, "func", None)
-    return getattr(function, "attr", getattr(function, "id", ""))
 
 
 def _is_name(node: ast.AST) -> bool:

@@ -9,8 +9,8 @@ import numpy as np
 from ..calling import is_local
 from ..kinds.base import Cause
 from ..kinds.tables import is_table
-from ..sources import header, quoted
-from .scene import UNKNOWN, Scene, called_name
+from ..sources import called_name, header, quoted
+from .scene import UNKNOWN, Scene
 from .wording import counted, described, is_function, shape_of
 
 IN_PLACE = set("sort append extend reverse shuffle update insert remove fill resize add".split())
@@ -145,7 +145,7 @@ def unfit_for_statement(scene: Scene) -> Iterator[Cause]:
             advice = f"The loop adds to or removes from {quoted(source)} while it runs over it."
             yield Cause("changed in its loop", f"{advice} Loop over a copy, made with `list(...)`.")
         if loops and shape_of(value) == () and "itera" in scene.message:
-            step = f" To count up to it, write `range({quoted(source)[1:-1]})`."
+            step = f" The numbers below it are `range({quoted(source)[1:-1]})`."
             advice = f"A loop needs a sequence, but {scene.fact(source)}.{scene.made(source)}"
             yield Cause("loop over a number", advice + step * isinstance(value, int | np.integer))
         if isinstance(target, ast.Tuple | ast.List) and "unpack" in scene.message:
@@ -205,5 +205,4 @@ def _many_truths(scene: Scene) -> Iterator[Cause]:
     tests += [side for test in tests if isinstance(test, ast.BoolOp) for side in test.values]
     for test in filter(many, tests):
         advice = f"A condition needs one True or False, but {scene.fact(test)}."
-        arrays = [part for part in ast.walk(test) if isinstance(part, ast.Name) and many(part)]
-        yield Cause("array as a condition", advice + "".join(map(scene.made, arrays[:1])))
+        yield Cause("array as a condition", advice + scene.arrays_made(test))

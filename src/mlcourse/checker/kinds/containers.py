@@ -10,6 +10,7 @@ import numpy as np
 
 from .. import plain
 from .base import Cause, Convert, Difference, Kind, Rules
+from .tables import is_table
 
 
 class Text(Kind):
@@ -65,8 +66,11 @@ class Mappings(Kind):
             where = "; ".join(f"keys {fault}: {found}" for fault, found in keys.items() if found)
             return Difference("mapping", expected, got, where=where)
         for key in expected:
-            if plain.differ(expected[key], got[key], rules):
-                return Difference("mapping", expected, got, where=f"at the key {key!r}")
+            if found := plain.differ(expected[key], got[key], rules):
+                where = f"at the key {key!r}"
+                if is_table(expected[key]) or is_table(got[key]):  # It needs lines of its own.
+                    return replace(found, where=f"{where}. {found.where}".strip(". "))
+                return Difference("mapping", expected, got, where=where, cause=found.cause)
         return None
 
     def atoms(self, value: Any, rules: Rules) -> list[Any]:

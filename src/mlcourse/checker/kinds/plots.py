@@ -2,7 +2,8 @@
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from .base import Cause, Convert, Difference, Kind, Rules
 from .numbers import close
 
 PLOT_PARTS = ("data", "scales", "labels")
+SWAPPED = "axes swapped"
 Fault = tuple[Cause, Difference | None]
 
 
@@ -75,6 +77,15 @@ def _faults(expected: Panel, got: Panel, rules: Rules) -> Iterator[Fault]:
     parts = rules.only or PLOT_PARTS
     if "data" in parts:
         yield from _data_faults(expected, got, rules)
+    elif any(cause.name == SWAPPED for cause, _ in _data_faults(expected, got, rules)):
+        # The check of the data charges for that. Axes that are true to those data are no new fault.
+        turned = replace(got, scales=got.scales[::-1], labels=got.labels[::-1])
+        if not any(_axis_faults(expected, turned, parts)):
+            return
+    yield from _axis_faults(expected, got, parts)
+
+
+def _axis_faults(expected: Panel, got: Panel, parts: Sequence[str]) -> Iterator[Fault]:
     for axis, wanted, found in zip("xy", expected.scales, got.scales, strict=True):
         if "scales" in parts and found != wanted:
             yield (
@@ -104,7 +115,7 @@ def _data_faults(expected: Panel, got: Panel, rules: Rules) -> Iterator[Fault]:
         if any(_same_points(form, other, rules) for form in forms for other in drawn):
             continue
         if any(_same_points(points[:, ::-1], other, rules) for other in drawn):
-            yield Cause("axes swapped", "Your x and y have changed places."), None
+            yield Cause(SWAPPED, "Your x and y have changed places."), None
         for other in got.series:
             if other.shape == points.shape and not plain.differ(points[:, 0], other[:, 0], rules):
                 cause = Cause("wrong data", "Your x values are right, and your y values are not.")

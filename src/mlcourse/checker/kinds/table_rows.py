@@ -15,10 +15,15 @@ SHOWN_ROWS = 5
 
 def compare_rows(expected: Any, got: Any, rules: Rules) -> Difference | None:
     """Compare two Series, or two tables that have the same columns in the same order."""
+    if not rules.index:  # It would show as a difference, so the rows are numbered instead.
+        expected, got = expected.reset_index(drop=True), got.reset_index(drop=True)
     if len(got) != len(expected):
         advice = f"You have {len(got)} rows, and there should be {len(expected)}."
         if rules.index and list(got.index) != list(range(len(got))):
             advice += " " + label_faults("rows", entries(expected.index), entries(got.index))
+        else:
+            wanted, found = ([", ".join(row) for row in _rows(t)] for t in (expected, got))
+            advice += " " + label_faults("rows", wanted, found, most=2)
         return Difference("other", expected, got, cause=Cause("wrong number of rows", advice))
     if not rules.row_order:
         expected, got = sorted_rows(expected, rules), sorted_rows(got, rules)
@@ -45,7 +50,12 @@ def compare_rows(expected: Any, got: Any, rules: Rules) -> Difference | None:
         )
     elif len(columns) == 1:
         wanted, found = (entries(_column(table, columns[0])) for table in (expected, got))
-        inside = plain.differ(wanted, found, rules)
+        if as_numbers(wanted) is not None and as_numbers(found) is not None:
+            inside = plain.differ(wanted, found, rules)
+        else:
+            row = cells[:, columns[0]].argmax()
+            advice = f"You have {_spelled(found[row])} where {_spelled(wanted[row])} belongs."
+            cause = Cause("wrong entry", advice)
     shown = rows[:SHOWN_ROWS]
     return Difference(
         "other", expected.iloc[shown], got.iloc[shown], where=where, cause=cause, numbers=inside
@@ -58,6 +68,21 @@ def _swapped(expected: Any, got: Any, columns: np.ndarray, rules: Rules) -> tupl
             if not _wrong(_column(expected, other), _column(got, one), rules).any():
                 return got.columns[one], got.columns[other]
     return None
+
+
+def _spelled(entry: Any) -> str:
+    return "a missing value (NaN)" if entry != entry else repr(entry)
+
+
+def _rows(table: Any) -> list[tuple[str, ...]]:
+    """Return each row's entries as text, so that missing ones are equal and rounding is unseen."""
+    width = 1 if table.ndim == 1 else table.shape[1]
+    columns = (map(_as_text, entries(_column(table, n))) for n in range(width))
+    return list(zip(*columns, strict=True))
+
+
+def _as_text(entry: Any) -> str:
+    return f"{entry:.5g}" if isinstance(entry, numbers.Real) else str(entry)
 
 
 def _column(table: Any, number: int) -> Any:
@@ -82,20 +107,16 @@ def _wrong(expected: Any, got: Any, rules: Rules) -> np.ndarray:
 
 def sorted_rows(table: Any, rules: Rules) -> Any:
     """Return the rows in an order that rounding errors do not change."""
-    width = 1 if table.ndim == 1 else table.shape[1]
-    columns = [table.index] * rules.index + [_column(table, n) for n in range(width)]
-    texts = [
-        [f"{c:.5g}" if isinstance(c, numbers.Real) else str(c) for c in entries(column)]
-        for column in columns
-    ]
-    return table.iloc[sorted(range(len(table)), key=lambda row: [text[row] for text in texts])]
+    labels = [_as_text(label) * rules.index for label in entries(table.index)]
+    rows = _rows(table) or [()] * len(table)
+    return table.iloc[sorted(range(len(table)), key=lambda row: (labels[row], rows[row]))]
 
 
-def label_faults(what: str, wanted: list, found: list) -> str:
+def label_faults(what: str, wanted: list, found: list, most: int = 8) -> str:
     missing, extra = Counter(wanted) - Counter(found), Counter(found) - Counter(wanted)
     faults = {"are missing": list(missing), "do not belong": list(extra)}
     return " ".join(
-        f"These {what} {fault}: {labels[:8]}{' and more' * (len(labels) > 8)}."
+        f"These {what} {fault}: {labels[:most]}{' and more' * (len(labels) > most)}."
         for fault, labels in faults.items()
         if labels
     )
