@@ -74,7 +74,7 @@ class Notebook:
 
     def answer(self, name: str, body: str) -> None:
         stub = self.sources[name]
-        if not body.startswith(("def ", "class ")):
+        if not body.startswith((f"def {name}", "class ")):
             body = STUB_LINE.sub(lambda line: textwrap.indent(body, line[1]), stub)
         self.run(body)
 

@@ -35,11 +35,11 @@ def of_false_calls(node: Any, definition: Definition) -> Iterator[Alteration]:
             new = altered(node, func=ast.Attribute(before, method, ast.Load()))
             yield Alteration(node, new, "object called", advice)
     if len(node.args) == 1 and name in (*definition.variables, "", "pi"):
+        advice = f"In {quoted(node)}, you mean to pick entries: write square brackets."
+        yield Alteration(node, ast.Subscript(before, node.args[0], ast.Load()), "brackets", advice)
         product = ast.BinOp(before, ast.Mult(), node.args[0])
         advice = f"In {quoted(node)}, you mean to multiply: write the `*`."
         yield Alteration(node, product, "missing *", advice)
-        advice = f"In {quoted(node)}, you mean to pick entries: write square brackets."
-        yield Alteration(node, ast.Subscript(before, node.args[0], ast.Load()), "brackets", advice)
         advice = f"In {quoted(node)}, {quoted(before)} holds the values already."
         yield Alteration(node, before, "not a function", advice)
 
