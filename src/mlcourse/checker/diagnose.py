@@ -17,6 +17,7 @@ from .calling import Namespace, fingerprint
 from .compare import compare
 from .evidence import Evidence
 from .exceptions.explain import SYMPTOMS
+from .exceptions.operators import NOT_FINITE
 from .exceptions.wording import described
 from .kinds.base import Cause, Difference
 from .kinds.numbers import as_numbers
@@ -126,12 +127,16 @@ def _of_the_result(
         yield Cause("wrong number of results", f"You return {described(trial.value)}. {advice}")
     if difference.got is None:
         yield Cause("returns nothing", f"What you return as {difference.part} is None.")
+    if difference.kind == "other" and _holds_none(difference.got):
+        advice = f"Your {difference.part or 'result'} holds None. That is what a function gives"
+        yield Cause("holds None", f"{advice} when it meets no `return`.")
     again = trial if case.random else evidence.attempt.run(case)
     if difference.kind != "shape" and fingerprint(again.value) != fingerprint(trial.value):
-        advice = "The same call gives another result each time. That comes of draws without the "
-        advice += "given seed, of data kept between calls, or of unset entries of `np.empty`."
+        advice = "The same call gives another result each time. Look for random numbers that no "
+        advice += "argument fixes, data kept between calls, or unset entries of `np.empty`."
         yield Cause("not repeatable", advice)
     yield from _swapped_parts(case, trial.value, difference)
+    yield from _source_of_nan(evidence, case, difference)
     others = [other for other in siblings if other is not case and _shows_the_result(task, other)]
     misses = [
         Miss(found.numbers or found, evidence.trial(each).arguments)
@@ -143,8 +148,21 @@ def _of_the_result(
     yield from patterns
     if trial.calls == 1 and not difference.cause:
         yield from _ignored_arguments(evidence, case)
-    if len(misses) < len(others) / 2 and not difference.cause:
+    if sum(map(evidence.passes, others)) > (len(others) + 1) / 2 and not difference.cause:
         yield Cause("", "Most cases of this check pass. What sets this input apart, for your code?")
+
+
+def _holds_none(value: Any) -> bool:
+    items = value.tolist() if isinstance(value, np.ndarray) else value
+    return isinstance(items, list) and any(item is None for item in items)
+
+
+def _source_of_nan(evidence: Evidence, case: CaseSpec, difference: Difference) -> Iterator[Cause]:
+    got, expected = difference.got, difference.expected
+    if difference.kind == "value" and (np.isnan(got) & ~np.isnan(expected)).any():
+        told = evidence.attempt.run(case, explaining=True, invalid="raise").explanation
+        if told.name == NOT_FINITE:
+            yield Cause(told.name, f"Your {difference.part or 'result'} holds NaN. {told.advice}")
 
 
 def _swapped_parts(case: CaseSpec, value: Any, difference: Difference) -> Iterator[Cause]:

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -72,14 +72,23 @@ class Attempt:
             return Cause(said.name, said.advice), copied
         return None
 
-    def run(self, case: CaseSpec, edit: Edit | None = None, explaining: bool = False) -> Run:
-        """Return the case's outcome. `edit` may alter the arguments of each call first."""
+    def run(
+        self,
+        case: CaseSpec,
+        edit: Edit | None = None,
+        explaining: bool = False,
+        invalid: Literal["ignore", "raise"] = "ignore",
+    ) -> Run:
+        """Return the case's outcome. `edit` may alter the arguments of each call first.
+
+        `invalid` is what NumPy does when it makes a NaN. That does not reach into the sandbox.
+        """
         watcher, printout = Watcher(self.task, self.namespace, edit, explaining), _Printout()
         trial, task, returned = watcher.trial, self.task, None
         # An answer that works in place would alter the set-up's data for the next case.
         scope = dict((run_setup.__wrapped__ if task.in_place else run_setup)(task.setup))
         steps, result = _compile(case.code)
-        with self._quietly(printout):
+        with self._quietly(printout), np.errstate(invalid=invalid):
             try:
                 scope[task.name] = watcher.watch(self.answer)
                 exec(steps, scope)
@@ -91,7 +100,7 @@ class Attempt:
                 title = f"{task.name}: interrupted"
                 raise interrupted(title, pasteable(task, case.code), stop, self.namespace) from None
             except Exception as error:
-                if not trial.calls:
+                if not trial.calls and invalid == "ignore":
                     raise  # The answer has not run yet, so the case itself is at fault.
                 if error is watcher.missing:
                     watcher.note(error)

@@ -15,6 +15,9 @@ from .report import CheckFailed, failure_rows
 from .specs import CaseSpec, Form, PropertySpec, TaskSpec
 from .unanswered import not_attempted, unreadable_cell
 
+# What is said of the result alone. An exception on another input tells more.
+SAY_LITTLE = {"", "wrong shape", "axis of length one", "array for a number"}
+
 
 def first_failure(
     evidence: Evidence, prop: PropertySpec, cases: Sequence[CaseSpec]
@@ -62,7 +65,7 @@ def explain(
     else:
         cause = known_mistake(evidence, case)
         cause = cause or next(general_causes(evidence, case, prop.cases), None)
-        if difference and cause and cause.name == "wrong shape":
+        if difference and (not cause or cause.name in SAY_LITTLE):
             # On a small input NumPy stretches axes of length 1. A larger one shows the line.
             for other in (other for other in prop.cases if evidence.trial(other).raised):
                 if evidence.explained(other).explanation.name:

@@ -18,9 +18,11 @@ MIXED_UP = [
     abs:linalg.det norm:det inv:det det:inv trace:linalg.det arange:linspace len:sum exp:log
     log:exp sqrt:square square:sqrt unique:sort normal:uniform random:random_base2 upper:lower
     lstrip:strip rstrip:strip isna:notna reindex:set_index logical_or:logical_and
-    intersect1d:logical_and dot:multiply multiply:dot""".split()
+    intersect1d:logical_and dot:multiply multiply:dot invert:linalg.inv randn:rand
+    sample:score_samples""".split()
 ]
-REDUCING = set("sum mean prod std var max min argmax argmin logsumexp softmax cumsum".split())
+REDUCING = {"sum", "mean", "average", "prod", "std", "var", "cumsum", "logsumexp", "softmax"}
+REDUCING |= {"max", "min", "argmax", "argmin"}
 DRAWING = {"uniform", "random", "normal", "randint", "integers", "choice", "binomial"}
 
 

@@ -75,6 +75,9 @@ def of_operators(node: Any, definition: Definition) -> Iterator[Alteration]:
             advice = f"In {definition.place(node)}, {quoted(first)} and {quoted(second)}"
             new = altered(node, elts=[second, first])
             yield change(new, "wrong order", f"{advice} are in the wrong order.")
+            for one, rest in ((first, second), (second, first)):
+                if getattr(one, "value", None) == 1:
+                    yield change(rest, "axis too many", "The 1 in CODE makes an axis too many.")
         case ast.Attribute(_, name, ast.Load()) if name in REDUCING | {"copy"}:
             advice = "CODE is the method itself. Call it, with round brackets."
             yield change(code_of("{}()", node), "not called", advice)
@@ -109,6 +112,9 @@ def of_axes(node: Any, _: Definition) -> Iterator[Alteration]:
         advice = f"{quoted(node)} picks one entry. A range of entries takes a colon."
         for piece in (ast.Slice(upper=node.slice), ast.Slice(lower=node.slice)):
             yield Alteration(node, altered(node, slice=piece), "colon missing", advice)
+    for data in node.args[:1] if called_name(node) in ("cov", "score_samples") else ():
+        advice = f"{quoted(node.func)} takes {quoted(data)} the other way round: see `.T`."
+        yield Alteration(data, code_of("{}.T", data), "transposed", advice)
     sides = [node.left, node.right] if isinstance(node, ast.BinOp) else []
     for side in (side for side in sides if not isinstance(side, ast.Constant | ast.BinOp)):
         advice = (

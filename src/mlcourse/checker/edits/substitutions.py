@@ -52,6 +52,11 @@ def of_loop_variables(node: Any, definition: Definition) -> Iterator[Alteration]
 def of_unused_variables(node: Any, definition: Definition) -> Iterator[Alteration]:
     if _is_read(node, definition):
         yield from (_renamed(node, name, definition) for name in definition.unused)
+    is_set = isinstance(node, ast.Name) and isinstance(definition.parents[node], ast.Assign)
+    if is_set and node.id in definition.unused:
+        advice = f"You set `{node.id}`, and never use it. That value belongs in another variable."
+        for other in definition.variables:
+            yield Alteration(node, altered(node, id=other), "never used", advice)
 
 
 def of_sizes(node: Any, definition: Definition) -> Iterator[Alteration]:

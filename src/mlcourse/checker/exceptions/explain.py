@@ -13,6 +13,7 @@ from .scene import Scene
 LONGEST = 700  # Characters of each field.
 RULES = [  # The more a rule knows, the earlier it stands.
     stubs.leftover_raise,
+    operators.makes_nan,
     functions.misused_function,
     statements.raised_on_purpose,
     names.unknown_name,

@@ -135,7 +135,9 @@ def wrong_arguments(scene: Scene) -> Iterator[Cause]:
                 signature.bind(*passed, **{str(k.arg): k for k in call.keywords})
             except TypeError as error:
                 given = counted(len(passed) + len(call.keywords), "argument")
-                advice = f"You give {code} {given}, which does not fit: {error}.{usage}"
+                # Python names the last parameter as missing, though it may be any of them.
+                why = "is too few" if "missing" in str(error) else f"does not fit: {error}"
+                advice = f"You give {code} {given}, which {why}.{usage}"
                 if inspect.ismethod(function) and is_local(function.__func__):
                     first = function.__func__.__code__.co_varnames[:1]
                     advice += " A method's `def` must start with `self`." * (first != ("self",))

@@ -7,10 +7,37 @@ from typing import Any
 import numpy as np
 
 from ..kinds.base import Cause
+from ..kinds.numbers import as_numbers
 from ..kinds.tables import is_table
-from ..sources import quoted
+from ..sources import called_name, quoted
 from .scene import UNKNOWN, Scene
 from .wording import is_frame, is_number, shape_of
+
+NOT_FINITE = "not finite"
+
+
+def makes_nan(scene: Scene) -> Iterator[Cause]:
+    if isinstance(scene.error, FloatingPointError) and "invalid" in scene.message and scene.node:
+        with np.errstate(all="ignore"):
+            advice = f"The first NaN is made by {quoted(scene.node)}."
+            parts = [getattr(getattr(scene.node, "func", None), "value", None), *scene.operands()]
+            for part in filter(None, parts):
+                if flaw := _flaw(scene.value(part), called_name(scene.node)):
+                    advice += f" {quoted(part)} {flaw}.{scene.arrays_made(part)}"
+        yield Cause(NOT_FINITE, advice)
+
+
+def _flaw(value: Any, function: str) -> str:
+    """Return what there is in a value that could lead to NaN."""
+    if (numbers := as_numbers(value)) is None:
+        return ""
+    if not numbers.size:
+        return "is empty"
+    if np.isinf(numbers).any():
+        return "holds infinity"
+    if function in ("sqrt", "log"):
+        return "holds a negative number" * bool((numbers < 0).any())
+    return "holds 0" * bool((numbers == 0).any())
 
 
 def bad_operands(scene: Scene) -> Iterator[Cause]:
