@@ -38,6 +38,13 @@ SLIPS = [  # The function, the change, and words that the advice must hold.
     ("sample_disk", "y =", "raise NotImplementedError()\ny =", "before your code below it"),
     ("run_prob", "rng.random", "rng.rand", "Did you mean `.random`?"),
     ("count_runs", "for x in xs", "for i, x in xs", "`enumerate`"),
+    ("count_runs", "run += 1", "run =+ 1", "`run =+ 1` replaces the value"),
+    ("sample_disk", "size=n", "size=(1, n)", "an axis too many"),
+    ("Gaussian_pdf", "np.exp(", "np.e(", "`e` is not the function that you need"),
+    ("E_step", "p / p.sum(axis=0)", "(p.T / p.T.sum(axis=1)).T", "It needs one more, at the end"),
+    ("E_step", "range(N)", "range(D)", "belongs where `D` is"),
+    ("E_step", "p / p.sum(axis=0)", "p + p[p < 0][:1].mean()", "`p[p < 0][:1]` is empty"),
+    ("E_step", "mu[k], C[k]", "C[k]", "2 arguments, which is too few"),
 ]
 
 
@@ -64,6 +71,11 @@ def spoiled(notebook, name, old, new):
 def test_the_advice_names_the_slip(notebook, name, old, new, words):
     failure = spoiled(notebook, name, old, new)
     assert words in failure.advice and type(failure).__name__ == "CheckFailed"
+
+
+def test_a_guess_gives_way_to_the_change_that_passes(notebook):
+    advice = spoiled(notebook, "E_step", "w[k] *", "w[k](X) *").advice
+    assert "`w[k]` holds the values already" in advice and "`*`" not in advice
 
 
 def test_the_values_on_the_failing_line_are_shown(notebook):

@@ -258,6 +258,33 @@ def test_a_histogram_is_the_same_however_it_is_drawn(code):
     assert differ(drawn("plt.hist(x[1:], edges)"), drawn(code), Rules())
 
 
+def test_axes_that_are_exchanged_with_their_labels_fail_only_on_their_data():
+    labelled = "; plt.xlabel({!r}); plt.ylabel({!r})".format
+    expected = drawn("plt.plot(x, x**2)" + labelled("time", "area"))
+
+    def failing(code):
+        parts = ("data", "labels")
+        return [part for part in parts if differ(expected, drawn(code), Rules(only=[part]))]
+
+    assert failing("plt.plot(x**2, x)" + labelled("area", "time")) == ["data"]
+    assert failing("plt.plot(x, x**2)" + labelled("area", "time")) == ["labels"]
+    assert failing("plt.plot(x**2, x)" + labelled("area", "mass")) == ["data", "labels"]
+
+
+def test_a_series_inside_a_dict_shows_its_own_rows_and_cause():
+    shares = pd.Series([0.2, 0.8], index=["kaon", "pion"])
+    found = differ({"shares": shares}, {"shares": shares[::-1]}, Rules())
+    assert "at the key 'shares'" in found.where and found.cause.name == "order of rows"
+    assert show(found.got).split() == ["pion", "0.8", "kaon", "0.2"]
+
+
+def test_an_index_that_does_not_count_is_not_shown_and_rows_are_named_by_their_entries():
+    table, rules = pd.DataFrame({"tag": ["a", "b"]}, index=[71, 72]), Rules(index=False)
+    found = differ(table, pd.DataFrame({"tag": ["a", None]}), rules)
+    assert "72" not in show(found.expected) and "(NaN) where 'b' belongs" in found.cause.advice
+    assert "missing: ['b']" in differ(table, table[:1], rules).cause.advice
+
+
 def test_any_result_can_be_held_against_any_kind():
     frame = pd.DataFrame({"a": [1.0, 2.0], "b": ["x", None]})
     values = [

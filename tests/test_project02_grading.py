@@ -304,6 +304,13 @@ def test_each_shortcut_fails_one_check_that_names_it(course, monkeypatch):
     assert [name for name, advice in SHORTCUTS_LOSES.items() if advice not in failed[name]] == []
 
 
+def test_a_missing_return_is_named_though_the_case_wraps_the_call(course, monkeypatch):
+    answers = edited(PANDAS, sample_density=("return pd.concat", "pd.concat"))
+    failed = failed_checks(course, answers, monkeypatch)
+
+    assert "Is the `return` missing?" in failed["sample_density-count"]
+
+
 def test_the_points_add_up_to_100(course):
     marks = [c.metadata.get("nbgrader", {}) for c in course.notebook().cells]
     assert sum(mark.get("points", 0) for mark in marks) == 100

@@ -93,7 +93,7 @@ def _rewritten(definition: Definition, change: Alteration) -> ast.FunctionDef:
         if isinstance(node, list):
             return [rewrite(item, old) for item in node]
         if node is old:
-            return rewrite(change.new, ...)  # The new may hold the old, which must then stay.
+            return rewrite(change.new, object())  # The new may hold the old, which must then stay.
         if not isinstance(node, ast.AST) or (node in definition.parents and node not in touched):
             return node
         copied = altered(node, **{key: rewrite(value, old) for key, value in ast.iter_fields(node)})

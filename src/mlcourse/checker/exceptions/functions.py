@@ -179,6 +179,8 @@ def refused_call(scene: Scene) -> Iterator[Cause]:
         advice = f"{quoted(call.func)} cannot work with what you give it: {'; '.join(given)}."
         made = next(filter(None, map(scene.made, scene.operands())), "")
         yield Cause("", f"{advice}{usage_of(function, call)}{made}")
+    elif owner := getattr(call.func, "value", None):
+        yield Cause("", f"{quoted(call)} fails, and {scene.fact(owner)}.{scene.made(owner)}")
 
 
 def changed_def(error: BaseException, given: Collection[str]) -> Iterator[Cause]:
