@@ -41,7 +41,7 @@ SLIPS = [  # The function, the change, and words that the advice must hold.
     ("count_runs", "run += 1", "run =+ 1", "`run =+ 1` replaces the value"),
     ("sample_disk", "size=n", "size=(1, n)", "an axis too many"),
     ("Gaussian_pdf", "np.exp(", "np.e(", "`e` is not the function that you need"),
-    ("E_step", "p / p.sum(axis=0)", "(p.T / p.T.sum(axis=1)).T", "It needs one more, at the end"),
+    ("E_step", "return", "p = p * np.ones(K)\nreturn", "It needs one more, at the end"),
     ("E_step", "range(N)", "range(D)", "belongs where `D` is"),
     ("E_step", "p / p.sum(axis=0)", "p + p[p < 0][:1].mean()", "`p[p < 0][:1]` is empty"),
     ("E_step", "mu[k], C[k]", "C[k]", "2 arguments, which is too few"),
@@ -54,7 +54,10 @@ def notebook():
         patch.setattr(sys, "path", list(sys.path))
         patch.setattr(sys, "dont_write_bytecode", True)
         before = set(sys.modules)
-        yield BENCHMARK["Notebook"](ROOT / "release/hw02", RIGHT_ANSWERS)
+        opened = BENCHMARK["Notebook"](ROOT / "release/hw02", RIGHT_ANSWERS)
+        for limit in ("CPU_SECONDS", "CLOCK_SECONDS", "WITH_THE_CHECK"):  # Whatever the machine.
+            patch.setattr(sys.modules["checker.evidence"], limit, 60)
+        yield opened
         for name in set(sys.modules) - before:
             if name.startswith(("hw02_", "checker")):
                 del sys.modules[name]
@@ -118,7 +121,7 @@ def test_feedback_holds_the_same_explanation_and_nothing_of_a_hidden_case(small)
     def told(student):
         return " ".join(small.feedback(student).split())
 
-    assert "you mean to multiply" in told("raises") and "x: an array of shape" in told("raises")
+    assert "try to call it" in told("raises") and "x: an array of shape" in told("raises")
     assert "is not the function that you need" in told("silent")
     assert "in its place" in told("leftover") and outcome(rows["leftover"]) == ("graded", "0")
     assert "passes the visible cases" in told("hidden") and "an array of shape" not in told(

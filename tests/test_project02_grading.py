@@ -214,7 +214,7 @@ HASTY_LOSES = {
     "kernel_density-values": "integrates to N",
     "BayesClassifier-fit": "counts, not shares",
     "efficiency_purity-purity": "Purity is a share of events kept",
-    "plot_tradeoff-axes": "logx=True",
+    "plot_tradeoff-axes": "should be linear",
     "threshold_90-value": "keeps only 10%",
     "rarer_kaons-choice": "fall tenfold",
 }

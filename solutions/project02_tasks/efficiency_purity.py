@@ -37,5 +37,4 @@ TASK.slip("share of all events", SOLUTION, "is_kaon.sum()", "len(score)",
 TASK.slip("all that are kept", SOLUTION, "return kaons_kept", "return kept.sum(axis=1)",
           "Your efficiency counts every event that is kept. Count only the kaons among them.")
 TASK.slip("sorted", SOLUTION, "thresholds[", "np.sort(thresholds)[", "You reorder the thresholds.")
-TASK.slip("joint", SOLUTION, "kept.sum(axis=1)", "len(score)",
-          "You divide by the number of all events. Purity is a share of events kept.")
+TASK.slip("joint", SOLUTION, "kept.sum(axis=1)", "len(score)", "Purity is a share of events kept.")

@@ -52,7 +52,8 @@ def general_causes(
     if difference and difference.got is not None and _fails_only_as_foreseen(evidence, case):
         yield Cause(case.claim, case.advice)
     if slip := _repaired(evidence, case, siblings):
-        yield slip
+        shown = difference and difference.cause
+        yield Cause(slip.name, f"{shown.advice} {slip.advice}" if shown else slip.advice)
     must_return = task.form is Form.FUNCTION and not task.in_place
     if trial.value is None or (must_return and trial.returned is None):
         yield RETURNS_NOTHING

@@ -8,7 +8,7 @@ from functools import cached_property
 from .compare import compare
 from .kinds.base import Difference
 from .specs import CaseSpec
-from .trial import Attempt, Run
+from .trial import Attempt, CaseRun
 
 # For seeking a cause. The clock's limit is for an answer in the sandbox, whose CPU is not ours.
 CPU_SECONDS, CLOCK_SECONDS = 0.15, 0.4
@@ -21,16 +21,16 @@ class Evidence:
     def __init__(self, attempt: Attempt) -> None:
         self.attempt = attempt
         self.cases = [case for prop in attempt.task.graded for case in prop.cases]
-        self._trials: dict[str, Run] = {}
+        self._trials: dict[str, CaseRun] = {}
         self._explained: set[str] = set()
         self._began = time.process_time()
 
-    def trial(self, case: CaseSpec) -> Run:
+    def trial(self, case: CaseSpec) -> CaseRun:
         if case.code not in self._trials:
             self._trials[case.code] = self.attempt.run(case)
         return self._trials[case.code]
 
-    def explained(self, case: CaseSpec) -> Run:
+    def explained(self, case: CaseSpec) -> CaseRun:
         """Return the trial, with all that is known of its exception. Never for a hidden case."""
         trial = self.trial(case)
         if trial.raised and trial.raised.kind != "Stopped" and case.code not in self._explained:

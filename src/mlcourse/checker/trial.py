@@ -26,7 +26,7 @@ KEPT_CHARACTERS = 2000
 
 
 @dataclass
-class Run(Trial):
+class CaseRun(Trial):
     returned: Any = None  # By the answer's last call. The case may make its `value` from that.
 
 
@@ -78,7 +78,7 @@ class Attempt:
         edit: Edit | None = None,
         explaining: bool = False,
         invalid: Literal["ignore", "raise"] = "ignore",
-    ) -> Run:
+    ) -> CaseRun:
         """Return the case's outcome. `edit` may alter the arguments of each call first.
 
         `invalid` is what NumPy does when it makes a NaN. That does not reach into the sandbox.
@@ -107,7 +107,7 @@ class Attempt:
                 else:
                     trial.unusable = f"{type(error).__name__}: {error}"
         trial.printed = printout.getvalue()
-        return Run(**vars(trial), returned=trial.value if trial.unusable else returned)
+        return CaseRun(**vars(trial), returned=trial.value if trial.unusable else returned)
 
     @contextmanager
     def _quietly(self, printout: io.StringIO) -> Iterator[None]:
