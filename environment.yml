@@ -28,6 +28,7 @@ dependencies:
   - nh3
   - msgspec
   - cloudpickle
+  - threadpoolctl
   - pip
   - pip:
       - tzdata

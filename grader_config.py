@@ -32,7 +32,7 @@ c.Grading.readable = []
 # True runs students' code with all your rights, like --unconfined. See docs/sandbox.md.
 c.Grading.unconfined = False
 
-# There is no late penalty until you set one. See docs/lms.md.
+# There is no late penalty until you set one. See docs/lateness.md.
 c.Grading.deadlines = {
     # "hw02": {
     #     "due": "2027-02-05 23:59",
