@@ -80,7 +80,8 @@ class Grader:
                 blank += [template.key(cell) for cell in template.cells if has_points(cell)]
                 continue
             own = score_tests(run)
-            ours = list(blame_our_machine(run, lost_tests(assignment, own), suspects))
+            lost = lost_tests(assignment, own)
+            ours = list(blame_our_machine(run, lost, suspects, [*assignment.given, *beside]))
             blamed = {key for problem in ours for key in problem.cells}
             tests |= own | {key: replace(own[key], outcome=Outcome.OUR_MACHINE) for key in blamed}
             blank += blank_answers(run.rebuilt, run.parts)

@@ -1,7 +1,5 @@
 """Find the points that may have been lost to our machine, and not to the student's work."""
 
-import ast
-import functools
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -14,7 +12,9 @@ from mlcourse import code
 from mlcourse.assignment.template import Assignment
 from mlcourse.engine.job import Failure, Hindrance, Method, Obstacle
 from mlcourse.files import Files
-from mlcourse.grading.work import Run
+from mlcourse.grading.knock_on import made_by, mentions, spread
+from mlcourse.grading.telltales import is_misspelt, telltales
+from mlcourse.grading.work import Run, error_text
 from mlcourse.notebooks import CHECK_CALL, grade_id, is_test
 from mlcourse.notes import Finding, Note, note
 from mlcourse.repair.match import squeezed
@@ -24,7 +24,6 @@ FINDINGS = {
     Hindrance.SANDBOX: Finding.SANDBOX_RULE,
 }
 GENERATED = re.compile(r"checker\.pyz|README\.md|\w+_checks\.\w+")  # They change with each build.
-FILE_NAME = re.compile(r"[\w-]+\.[A-Za-z]\w*")
 EVERYTHING = "*"
 
 
@@ -61,22 +60,27 @@ def file_suspects(
     return suspects
 
 
-def blame_our_machine(run: Run, lost: Collection[str], suspects: list[Suspect]) -> Iterator[Note]:
-    """Yield a problem for each suspect that some of the lost tests depend on."""
+def blame_our_machine(
+    run: Run, lost: Collection[str], suspects: list[Suspect], files: Collection[str]
+) -> Iterator[Note]:
+    """Yield a problem for each suspect that lost tests depend on. The run had those `files`."""
     template = run.rebuilt.template
     tests = [(s, r) for s, _, r in run if is_test(s.cell) and template.key(s.cell) in lost]
+    if not tests:
+        return
     explained: set[str] = set()
-    for suspect in [*suspects, *_obstacles(run)] if tests else []:
-        spoilt = _spread(run, suspect.spoilt)
+    sources = [slot.cell.source for slot, _, _ in run if slot.cell.cell_type == "code"]
+    for suspect in [*suspects, *_obstacles(run), *_told_by_errors(run, files), *_ran_at_home(run)]:
+        spoilt = spread(sources, suspect.spoilt)
         cells = [
             template.key(slot.cell)
             for slot, result in tests
             if result.failure is not Failure.NOT_ATTEMPTED
             if template.key(slot.cell) in suspect.tests
             or EVERYTHING in spoilt
-            or spoilt & _mentions(_test_text(run, slot.cell))
+            or spoilt & mentions(_test_text(run, slot.cell))
         ]
-        if cells:
+        if cells and not (suspect.finding is Finding.PASSED_AT_HOME and explained >= set(cells)):
             explained.update(cells)
             yield note(suspect.finding, suspect.subject, cells=cells)
 
@@ -99,6 +103,8 @@ def _obstacles(run: Run) -> Iterator[Suspect]:
     met: dict[Obstacle, set[str]] = defaultdict(set)
     for slot, _, result in run:
         for obstacle in result.obstacles:
+            if obstacle.hindrance is Hindrance.MISSING_MODULE and is_misspelt(obstacle.subject):
+                continue
             spoilt[obstacle] |= _spoilt_by(obstacle, slot.cell.source, run.rebuilt.template.method)
             met[obstacle].add(run.rebuilt.template.key(slot.cell))
     for obstacle, names in spoilt.items():
@@ -106,11 +112,33 @@ def _obstacles(run: Run) -> Iterator[Suspect]:
         yield Suspect(finding, obstacle.subject, frozenset(names), frozenset(met[obstacle]))
 
 
-def _spoilt_by(obstacle: Obstacle, source: str, method: Method) -> set[str]:
+def _told_by_errors(run: Run, files: Collection[str]) -> Iterator[Suspect]:
+    own = "\n".join(slot.cell.source for slot, _, _ in run if slot.is_students)
+    for slot, _, result in run:
+        printed = (output["text"] for output in result.outputs if "text" in output)
+        said = "\n".join([*printed, error_text(result.outputs)])
+        for finding, subject in telltales(said, own, files):
+            key = run.rebuilt.template.key(slot.cell)
+            yield Suspect(finding, subject, made_by(slot.cell.source), frozenset([key]))
+
+
+def _ran_at_home(run: Run) -> Iterator[Suspect]:
+    """Yield the student's cells that fail here, though their saved output shows no error.
+
+    An undefined name is left out: any kernel forgets it on a restart.
+    """
+    for slot, part, result in run:
+        failed = result.failure in (Failure.ERROR, Failure.SYNTAX, Failure.STOPPED)
+        if failed and slot.is_students and slot.handed_in and slot.handed_in.printed is not None:
+            name = grade_id(slot.cell) or part or "a cell"
+            yield Suspect(Finding.PASSED_AT_HOME, name, made_by(slot.cell.source))
+
+
+def _spoilt_by(obstacle: Obstacle, source: str, method: Method) -> frozenset[str]:
     """Return what a cell failed to make, because of the obstacle."""
     statements = code.statements(source)
     if obstacle.hindrance is Hindrance.SANDBOX:
-        return code.bound_names(source) | set(FILE_NAME.findall(" ".join(_strings(source))))
+        return made_by(source)
     package = obstacle.subject.partition(".")[0]
     importing = [
         number
@@ -121,23 +149,7 @@ def _spoilt_by(obstacle: Obstacle, source: str, method: Method) -> set[str]:
         statements = [statements[number] for number in importing]
     elif importing:
         statements = statements[importing[0] :]
-    return {name for text in statements for name in code.bound_names(text)}  # With any `*`.
-
-
-def _spread(run: Run, spoilt: frozenset[str]) -> set[str]:
-    """Add the names that are made from spoilt ones, directly or not."""
-    cells = (slot.cell for slot, _, _ in run if slot.cell.cell_type == "code")
-    made_from: dict[str, set[str]] = defaultdict(set)
-    for text in (text for cell in cells for text in code.statements(cell.source)):
-        made = code.bound_names(text)
-        for name in _mentions(text):
-            made_from[name] |= made
-    found, pending = set(spoilt), list(spoilt)
-    while pending:
-        new = made_from[pending.pop()] - found
-        found |= new
-        pending += new
-    return found
+    return made_by("\n".join(statements))  # With any `*`.
 
 
 def _test_text(run: Run, cell: NotebookNode) -> str:
@@ -145,20 +157,3 @@ def _test_text(run: Run, cell: NotebookNode) -> str:
     return (
         cell.source if CHECK_CALL.search(cell.source) else run.rebuilt.template.full[grade_id(cell)]
     )
-
-
-@functools.lru_cache(maxsize=4096)
-def _mentions(source: str) -> set[str]:
-    """Return the global names and modules that the code uses, and the names in its strings."""
-    strings = " ".join(_strings(source))
-    modules = {word for module in code.imported_modules(source) for word in module.split(".")}
-    named = re.findall(r"\w+", strings) + FILE_NAME.findall(strings)
-    return {*code.globals_read(source), *modules, *named}
-
-
-def _strings(source: str) -> list[str]:
-    """Return the code's strings, without docstrings."""
-    nodes = list(ast.walk(code.parse(source) or ast.Pass()))
-    docstrings = {id(node.value) for node in nodes if isinstance(node, ast.Expr)}
-    constants = (n for n in nodes if isinstance(n, ast.Constant) and id(n) not in docstrings)
-    return [node.value for node in constants if isinstance(node.value, str)]
