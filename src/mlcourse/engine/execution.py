@@ -10,7 +10,7 @@ from mlcourse.engine.examiner import END, Examiner
 from mlcourse.engine.job import Failure, Limit, Method, Output, Result
 from mlcourse.engine.orders import Order, Rendering, Role, Script, Step
 from mlcourse.engine.outputs import extend
-from mlcourse.engine.skipping.plan import Plan
+from mlcourse.engine.skipping.needs import Plan
 from mlcourse.engine.student import Stopped, Student
 from mlcourse.engine.trace import Trace
 

@@ -18,7 +18,8 @@ from mlcourse.engine.modules import given_modules, modules_among
 from mlcourse.engine.orders import Job, Script
 from mlcourse.engine.scratch import Scratch
 from mlcourse.engine.shell import Shell
-from mlcourse.engine.skipping.plan import Plan, Planner
+from mlcourse.engine.skipping.needs import Plan
+from mlcourse.engine.skipping.plan import Planner
 from mlcourse.engine.student import Student
 from mlcourse.engine.trace import Trace, by_cell
 

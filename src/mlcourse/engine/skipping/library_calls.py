@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from mlcourse.engine.skipping import call_traits, libraries
 from mlcourse.engine.skipping.libraries import Trait
+from mlcourse.engine.skipping.shared_state import use_shared_state
 from mlcourse.engine.skipping.things import (
     NOTHING,
     SOME_STRING,
@@ -33,7 +34,6 @@ from mlcourse.engine.skipping.things import (
 if TYPE_CHECKING:
     from mlcourse.engine.skipping.own_calls import OwnCalls
 
-GENERATORS = {Trait.DRAWS: "numpy.random", Trait.DRAWS_PYTHON: "random"}
 NONE = Word("None")
 
 
@@ -103,7 +103,9 @@ class LibraryCalls:
 
         def act() -> Value:
             if traits & libraries.ON_SHARED_STATE:
-                self._use_shared_state(traits, inputs)
+                use_shared_state(tracker, traits, inputs)
+            if Trait.UNKNOWN in traits:
+                self.call_back("world", frozenset([tracker.world]))
             return NOTHING if Trait.INERT in traits else self.call_back(site, inputs)
 
         returned = act()
@@ -180,36 +182,6 @@ class LibraryCalls:
                 names = (name for name in kind.methods if not name.startswith("__"))
                 callees.update(*(self._own.bound(frozenset([instance]), name) for name in names))
         return self._own.call_again((site, "callback"), frozenset(callees), arguments)
-
-    def _use_shared_state(self, traits: Trait, inputs: Value) -> None:
-        tracker = self._tracker
-        if Trait.UNKNOWN in traits:
-            tracker.footprint.unknown = True
-            tracker.store(tracker.world, things(inputs))
-            tracker.read([tracker.world])
-            tracker.mutate(parts([tracker.world]))
-            self.call_back("world", frozenset([tracker.world]))
-            traits |= Trait.READS | Trait.PLOTS
-            if not tracker.hinted:
-                traits |= Trait.DRAWS | Trait.DRAWS_PYTHON | Trait.WRITES | Trait.SETS
-        for trait, generator in GENERATORS.items():
-            if trait in traits and Trait.SEEDS in traits:
-                tracker.bind(tracker.hidden, generator, NOTHING)
-            elif trait in traits:
-                tracker.load(tracker.hidden, generator)
-                tracker.update(tracker.hidden, generator)
-        if traits & (Trait.READS | Trait.WRITES):
-            tracker.read([tracker.files])
-        if Trait.PLOTS in traits:
-            drawn_on = [item for item in inputs if isinstance(item, Figures)]
-            tracker.read([tracker.style, tracker.figures])
-            tracker.write(tracker.figures, *drawn_on)
-        shared = {
-            Trait.WRITES: tracker.files,
-            Trait.STYLES: tracker.style,
-            Trait.SETS: tracker.settings,
-        }
-        tracker.write(*(thing for trait, thing in shared.items() if trait in traits))
 
     def _with_variables(self, given: Value) -> Value:
         """A library that is given a module has all of its variables."""

@@ -1,34 +1,20 @@
-"""Choose the statements to run, by following what each test reads back to what wrote it."""
+"""Choose the statements to run, and choose again if the results cast doubt on that choice."""
 
 import ast
 import functools
-import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from mlcourse import code
 from mlcourse.engine.job import Failure, Method, Result
 from mlcourse.engine.orders import Rendering, Role, Script, Step
 from mlcourse.engine.skipping.imports import Sources
+from mlcourse.engine.skipping.needs import GETTER, Plan, trace_back
 from mlcourse.engine.skipping.reading import OUTSIDE, Key, Reading
 from mlcourse.engine.skipping.sketches import Sketch, sketch_of
-from mlcourse.engine.skipping.things import Figures, Unfathomable
+from mlcourse.engine.skipping.things import Unfathomable
 from mlcourse.engine.skipping.tracker import Place
 from mlcourse.engine.trace import Trace
-
-GETTER = re.compile(r"\.get_\w+\(")  # How Matplotlib is asked about a figure.
-
-
-@dataclass(frozen=True)
-class Plan:
-    chosen: tuple[frozenset[int], ...]  # The statements to run, for each step.
-    drawing: tuple[Rendering, ...]
-    imports: frozenset[str]
-    doubtful: bool = False  # What was left out could matter in a way that we cannot see.
-
-    @property
-    def keys(self) -> set[Key]:
-        return {(number, at) for number, chosen in enumerate(self.chosen) for at in chosen}
 
 
 class Planner:
@@ -117,50 +103,13 @@ class Planner:
         return None if reading.uses_a_sketch or plan.keys & sketches.keys() else plan
 
     def _trace_back(self, wanted: set[Key], reading: Reading) -> Plan:
-        live: set[Place] = set() if self._last else {reading.tracker.files}
-        chosen: list[set[int]] = [set() for _ in self._steps]
-        imports: set[str] = set()
-        inspected: set[int] = set()  # Steps whose figures a later one looks at.
-        doubtful = False
-        for (number, at), footprint in reversed(reading.footprints):
-            step = self._steps[number]
-            # If a statement fails, the rest of its cell does not run. So it must have its chance.
-            guards = at not in step.optional and any(later > at for later in chosen[number])
-            if (
-                at == OUTSIDE
-                or (number, at) in wanted
-                or guards
-                or not live.isdisjoint(footprint.writes)
-            ):
-                chosen[number] |= {at} - {OUTSIDE}
-                live = (live - footprint.replaces) | footprint.reads
-                imports |= footprint.imports
-                inspected |= {
-                    p.step for p in footprint.reads if type(p) is Figures and p.step < number
-                }
-                doubtful |= footprint.unknown
-            else:
-                doubtful |= footprint.unknown and step.hinted
-        for step, own in zip(self._steps, chosen, strict=True):
-            own |= _free_failures(step, own)
-        drawing = [
-            Rendering.LAYOUT if n in inspected else Rendering.NOTHING for n in range(len(chosen))
-        ]
-        return Plan(tuple(map(frozenset, chosen)), tuple(drawing), frozenset(imports), doubtful)
+        return trace_back(self._steps, wanted, reading, self._last)
 
 
 def _loses_points(step: Step, result: Result) -> bool:
     if not step.is_test or result.failure is Failure.NOT_ATTEMPTED:
         return False
     return bool(result.failure) or (result.credit is not None and result.credit < step.points)
-
-
-def _free_failures(step: Step, chosen: set[int]) -> set[int]:
-    """Return statements that tell the student something and cost nothing: they fail at once."""
-    if (tree := code.parse_as_run(step.source)) is None:
-        return set(step.statements)
-    raising = [at for at, node in enumerate(tree.body) if isinstance(node, ast.Raise)]
-    return {at for at in raising if chosen >= set(range(at))} & step.statements
 
 
 def needed_outside(steps: Sequence[Step], modules: Mapping[str, str]) -> list[frozenset[int]]:

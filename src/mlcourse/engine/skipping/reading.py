@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from mlcourse import code
 from mlcourse.engine.orders import Role, Script, Step
 from mlcourse.engine.skipping.imports import Sources
-from mlcourse.engine.skipping.library_calls import GENERATORS
+from mlcourse.engine.skipping.shared_state import GENERATORS
 from mlcourse.engine.skipping.sketches import Sketch, Sketcher
 from mlcourse.engine.skipping.statements import StatementReader
 from mlcourse.engine.skipping.things import NOTHING, Figures

@@ -8,7 +8,7 @@ statement. Otherwise the student's notebook is read in full after all.
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from mlcourse.engine.skipping.library_calls import GENERATORS
+from mlcourse.engine.skipping.shared_state import GENERATORS
 from mlcourse.engine.skipping.statements import StatementReader
 from mlcourse.engine.skipping.things import (
     NOTHING,
