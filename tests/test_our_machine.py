@@ -74,8 +74,8 @@ def course(tmp_path_factory):
     def work(speed="speed = 3", distance="distance = 6", **extra):
         return course.notebook(speed=speed, distance=distance, **extra)
 
-    def passed_at_home(notebook):
-        cell(notebook, "speed-test").execution_count = 4
+    def passed_at_home(notebook, grade_id="speed-test"):
+        cell(notebook, grade_id).execution_count = 4
         return notebook
 
     with pytest.MonkeyPatch.context() as patch:
@@ -105,8 +105,21 @@ def course(tmp_path_factory):
             "edited_file": work("speed = constants.THREE"),
             "too_large": work("speed = len(open('big.dat').read(3))"),
             "no_module": work(),
+            "misspelt_module": work("import nunpy\nspeed = 3"),
+            "misspelt_file": work("speed = len(open('dta.zip').read(3))"),
+            "old_name_aside": work("speed = 4", after="import numpy\nnumpy.trapz"),
+            "old_name": work("import numpy\nspeed = numpy.asscalar(numpy.array([3]))"),
+            "own_path": work("speed = len(open('C:/Users/kim/speed.txt').read())"),
+            "other_case": work("speed = len(open('Data.zip', 'rb').read(3))"),
+            "other_syntax": passed_at_home(work("speed = 3 if $ else 3"), "speed"),
+            "left_unfilled": work("speed = sum(parts)"),
+            "manager": work(
+                "import multiprocessing\nspeed = multiprocessing.Manager().list([3])[0]"
+            ),
         }
         notebooks["missing_module"].cells.insert(2, new_code_cell("import no_such_module as units"))
+        filling = ["parts = []", "import no_such_module\nparts.append(3)"]
+        notebooks["left_unfilled"].cells[2:2] = map(new_code_cell, filling)
         course.inbox = course.root / "handins"
         course.hand_in({f"{student}/ps1/ps1.ipynb": nb for student, nb in notebooks.items()})
         course.hand_in({f"{s}/ps1/mine.py": "time = 2" for s in notebooks if s != "no_module"})
@@ -128,7 +141,9 @@ def test_work_that_runs_in_jupyter_earns_full_marks(course, student):
     assert outcome(course.rows[student]) == ("graded", "7"), course.rows[student]
 
 
-@pytest.mark.parametrize("student", ["wrong", "typo", "failed_at_home"])
+@pytest.mark.parametrize(
+    "student", "wrong typo failed_at_home misspelt_module misspelt_file old_name_aside".split()
+)
 def test_an_ordinary_mistake_asks_for_nobody(course, student):
     assert outcome(course.rows[student]) == ("graded", "6"), course.rows[student]
 
@@ -138,6 +153,12 @@ def test_an_ordinary_mistake_asks_for_nobody(course, student):
     [
         ("passed_at_home", "6", "the saved output shows a pass for speed-test"),
         ("missing_module", "6", "imports no_such_module, which is not installed"),
+        ("left_unfilled", "6", "imports no_such_module, which is not installed"),
+        ("old_name", "6", "a part of an older NumPy"),
+        ("own_path", "6", "by its path on the student's machine"),
+        ("other_case", "6", "by its path on the student's machine"),
+        ("other_syntax", "6", "the saved output shows a pass for speed,"),
+        ("manager", "6", "which the sandbox does not allow"),
         ("edited_file", "6", "an edited constants.py"),
         ("too_large", "6", "big.dat is larger than nbgrader's max_file_size"),
         ("no_module", "3", "mine.py was not handed in"),

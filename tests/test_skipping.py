@@ -95,6 +95,19 @@ NEEDED = {
     "unknown_library": ("import queue\nq = queue.Queue()", "q.put(1)", "q.qsize() == 1"),
     "subclass": ("class A: pass", "class B(A): pass", "A.__subclasses__()"),
     "subclass_hook": ("class A:\n    def __init_subclass__(c): data.sort()", "class B(A): pass", SORTED),
+    "field_factory": ("import dataclasses\n@dataclasses.dataclass\nclass A:\n    x: list = dataclasses.field(default_factory=lambda: data.sort())", "A()", SORTED),
+    "destructor": ("class A:\n    def __del__(s): data.sort()\na = A()", "a = None", SORTED),
+    "inherited_from_list": ("class A(list):\n    def append(s, x): super().append(x)\na = A()", "a.append(1)", "a"),
+    "nameless_instance": ("class A:\n    def __neg__(s): data.sort()", "-A()", SORTED),
+    "file_never_closed": ("log = open('log', 'w')\nlog.write('x')", "log = None", "open('log').read()"),
+    "path": ("import pathlib\nfolder = pathlib.Path('.').resolve()", "(folder / 'a').with_suffix('.b').write_text('')", "os.path.exists('a.b')"),
+    "decimal": ("import decimal\ncontext = decimal.getcontext()", "context.prec = 1", "str(decimal.Decimal(1) / 3) == '0.3'"),
+    "animation": ("from matplotlib.animation import FuncAnimation\nplt.rc('animation', html='jshtml')\nfilm = FuncAnimation(plt.figure(dpi=5), lambda n: data.sort(), 1)\nplt.close()", "film", SORTED),
+    "timed_function": ("import timeit", "timeit.timeit(lambda: data.sort(), number=1)", SORTED),
+    "timed_text": ("import timeit", "timeit.timeit('data.sort()', 'from __main__ import data', number=1)", SORTED),
+    "widget": ("import ipywidgets", "ipywidgets.interactive(lambda: data.sort()).update()", SORTED),
+    "observer": ("import ipywidgets\nslider = ipywidgets.IntSlider()\nipywidgets.interactive_output(lambda n: n and data.sort(), {'n': slider})", "slider.value = 1", SORTED),
+    "seed_is_none": ("from sklearn.cluster import KMeans\nnp.random.seed(1)\nseeds = [None]", "KMeans(1, random_state=seeds[0]).fit(grid)", "np.random.rand() != np.random.RandomState(1).rand()"),
     "table_in_place": (TABLE, "table.dropna(inplace=True)", "len(table) == 2"),
     "table_by_options": (TABLE, "table.dropna(**{'inplace': True})", "len(table) == 2"),
     "table_query": (TABLE, "low = 2", "len(table.query('x > @low')) == 1"),
@@ -134,6 +147,9 @@ IDLE = {
     "asks_where_it_runs": "on_colab = 'google.colab' in str(get_ipython())",
     "install": "!pip install seaborn\n%matplotlib inline",
     "missing_module": "import not_installed\nnot_installed.draw(X)",
+    "timer": "import timeit\nstart = timeit.default_timer()\ntimeit.timeit(lambda: field(X, Y, charges))",
+    "slider": "from ipywidgets import interact\n@interact(q=(1, 5))\ndef show(q): plt.imshow(q * X)",
+    "film": "from matplotlib.animation import FuncAnimation\nFuncAnimation(plt.figure(), lambda n: plt.plot(n * axis)).to_jshtml()",
     "estimator": "from sklearn.cluster import KMeans\nplt.plot(KMeans(2).fit(X).predict(Y))",
     "table": "import pandas as pd\npd.DataFrame(X).dropna().sort_values(0).plot.barh()",
 }  # fmt: skip
@@ -175,6 +191,30 @@ def test_what_no_test_depends_on_is_skipped(skipping, case):
 def test_a_demonstration_below_an_answer_is_skipped_and_one_above_it_runs(skipping):
     results = run(skipping, "print('above')\ndef f(): return 1\nprint('below')", check("f()"))
     assert text(results[0].outputs) == "above\n"
+
+
+def test_without_a_seed_a_random_demonstration_is_skipped_at_no_cost(skipping, thorough):
+    draw, demonstration = check("np.random.rand()"), "print(np.random.rand())"
+    # The function may set a seed, so from there on the numbers follow one another.
+    cells = [START, demonstration, draw, draw, "def f(): np.random.seed(1)", demonstration, draw]
+    results = run(skipping, *cells)
+    assert (bool(results[1].outputs), bool(results[5].outputs)) == (False, True)
+    drawn = scores(skipping, program(*cells))
+    assert drawn == scores(thorough, program(*cells)) and len(set(drawn)) == 3
+
+
+def test_a_test_finds_its_own_figure_as_it_was_shown(skipping):
+    answer = (
+        "def draw():\n    dots = plt.scatter(data, data, c=data)\n    plt.show()\n    return dots"
+    )
+    colours = check("assert len(draw().get_facecolors()) == 3")
+    assert scores(skipping, program(START, answer, colours)) == [POINTS]
+
+
+def test_a_lost_point_runs_the_demonstrations_that_share_an_instance_with_a_test(skipping):
+    cells = ["class A: pass\na = A()\na.x = 1", "print(a.x)"]
+    shown = [text(run(skipping, *cells, check(f"assert a.x == {n}"))[1].outputs) for n in (1, 2)]
+    assert shown == ["", "1\n"]
 
 
 def test_a_value_that_a_failed_cell_did_not_replace_still_counts(skipping):
@@ -252,7 +292,7 @@ def something(chance):
 
 
 def ordinary_notebook(chance):
-    cells = [PRELUDE]
+    cells = [chance.choice([PRELUDE, PRELUDE.replace("np.random.seed(0); random.seed(0)", "")])]
     for _ in range(3):
         for _ in range(chance.randint(3, 9)):
             lines = [fill(chance, STATEMENTS) for _ in range(chance.choice([1, 1, 1, 2]))]

@@ -24,6 +24,7 @@ class Execution:
         self._student, self._script, self._plan, self._stops = student, script, plan, stops
         self._cell_room = student.limits.output_kb * 1000
         self._room = CELLS_OF_OUTPUT * self._cell_room
+        self._seed = 0  # The latest.
         self._too_early: list[Order] = []  # Failed for want of a name that may come later.
 
     def to_end(self) -> list[Trace]:
@@ -49,6 +50,9 @@ class Execution:
         drawing = Rendering.PICTURE if step.shown else self._plan.drawing[number]
         explains = step.role is not Role.STUDENT
         order = Order(step.source, self._plan.chosen[number], step.optional, drawing, explains)
+        if self._seed < min(number, self._plan.seeded):  # Perhaps that of a step passed over.
+            self._seed = min(number, self._plan.seeded)
+            order = replace(order, seed=self._seed)
         reply, stops = self._run_within_limits(number, order)
         if self._script.method is Method.CHECKER:
             self._student.return_to_own_folder()

@@ -99,6 +99,8 @@ class Kernel:
 
     async def run_cell(self, order: Order) -> dict:
         self.shell.recorder.room = self._room
+        if order.seed:
+            _seed_generators(order.seed)
         ending = await self.shell.obey(order, self._between_statements)
         self._look_back()
         for _, error in ending.errors:
@@ -177,10 +179,10 @@ class Kernel:
         self._lookout.note_error(error)
 
 
-def _seed_generators() -> None:
+def _seed_generators(seed: int = 0) -> None:
     """An answer that forgets its seed still gets the same grade every time."""
-    random.seed(0)
-    np.random.seed(0)
+    random.seed(seed)
+    np.random.seed(seed)
 
 
 def _is_tool(value: Any) -> bool:

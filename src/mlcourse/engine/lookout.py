@@ -11,6 +11,7 @@ import re
 import socket
 import sys
 import tempfile
+import traceback
 from collections.abc import Callable, Iterator
 from enum import StrEnum
 from pathlib import Path
@@ -88,6 +89,8 @@ class Lookout:
                 self._path(link.filename, writing=link.errno in REFUSALS)
             elif isinstance(link, OSError) and link.errno in REFUSALS and not self._seen:
                 self.note(Sighting.CALL)
+            elif isinstance(link, EOFError) and _passed_through(link, "multiprocessing.managers"):
+                self.note(Sighting.CALL)  # The manager's process was refused its socket.
 
     def _undefined(self, name: str) -> None:
         """Look for an import that should have bound the name, even one whose error was caught."""
@@ -139,6 +142,11 @@ def _chain(error: BaseException | None) -> Iterator[BaseException]:
         if error:
             yield error
             error = error.__cause__ or error.__context__
+
+
+def _passed_through(error: BaseException, module: str) -> bool:
+    frames = (frame for frame, _ in traceback.walk_tb(error.__traceback__))
+    return any(frame.f_globals.get("__name__") == module for frame in frames)
 
 
 def _imports(node: ast.AST) -> list[tuple[str, str]]:

@@ -107,3 +107,4 @@ class Order:
     optional: frozenset[int] = frozenset()
     drawing: Rendering = Rendering.NOTHING
     explains: bool = False  # A failed `assert` shows its values.
+    seed: int = 0  # If not 0, the global random generators start afresh from it.

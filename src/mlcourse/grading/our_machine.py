@@ -117,7 +117,8 @@ def _told_by_errors(run: Run, files: Collection[str]) -> Iterator[Suspect]:
     for slot, _, result in run:
         printed = (output["text"] for output in result.outputs if "text" in output)
         said = "\n".join([*printed, error_text(result.outputs)])
-        for finding, subject in telltales(said, own, files):
+        failed = result.failure or "command not found" in said  # A shell line raises nothing.
+        for finding, subject in telltales(said, own, files) if failed else ():
             key = run.rebuilt.template.key(slot.cell)
             yield Suspect(finding, subject, made_by(slot.cell.source), frozenset([key]))
 

@@ -25,6 +25,8 @@ from mlcourse.engine.skipping.things import (
 INTO_FRAMES = {"__globals__", "f_globals", "f_locals", "f_back", "user_ns", "__closure__"}
 LOADED_BY_OTHERS = {"matplotlib", "mpl_toolkits", "sklearn", "urllib", "unittest", "IPython"}
 LONGEST_PATH = 6
+# What `super()` may find in a list, a dict or `object`.
+INHERITED = {*libraries.METHODS, "__setitem__", "__delitem__", "__setattr__", "__iadd__"}
 
 
 class AccessReader(ExpressionReader):
@@ -107,11 +109,12 @@ class AccessReader(ExpressionReader):
     def _method_call(self, node: ast.Call, owner: Value, name: str) -> Value:
         arguments, callees = self._arguments(node), self._named_attribute(owner, name)
         rest: set[Item] = set()  # The owners for which the method is a library's.
+        inherited = name in INHERITED and _is_super(node.func)
         for thing in things(owner):
             methods = self.calls.bound(frozenset([thing]), name)
             callees |= methods
             if not isinstance(thing, Module) and (
-                not methods or self.tracker.world in parts([thing])
+                not methods or inherited or self.tracker.world in parts([thing])
             ):
                 rest.add(thing)
         result = self.calls.call(node, callees, arguments) if not rest else NOTHING
@@ -135,3 +138,10 @@ class AccessReader(ExpressionReader):
                 arguments.loose |= items(self.read(keyword.value))
                 arguments.any_keyword = True
         return arguments
+
+
+def _is_super(method: ast.expr) -> bool:
+    match method:
+        case ast.Attribute(ast.Call(ast.Name("super"))):
+            return True
+    return False

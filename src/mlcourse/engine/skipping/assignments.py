@@ -10,10 +10,13 @@ from mlcourse.engine.skipping.things import (
     Function,
     Library,
     Module,
+    Unfathomable,
     Value,
     items,
     things,
 )
+
+WATCHED = ("value", "index", "options")  # Setting one on a widget calls its observers.
 
 
 class AssignmentReader(DefinitionReader):
@@ -31,6 +34,8 @@ class AssignmentReader(DefinitionReader):
                 self.tracker.mutate(changed, value | self.read(key))
                 self._patch_libraries(changed, value)
             case ast.Attribute(owner, name):
+                if name in WATCHED and "import ipywidgets" in self.tracker.hidden.variables:
+                    raise Unfathomable
                 self._patch_libraries(changed := self.read(owner), value)
                 for thing in things(changed):
                     self._set_attribute(thing, name, value)

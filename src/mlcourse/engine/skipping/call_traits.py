@@ -28,6 +28,8 @@ def of_function(path: str, keywords: frozenset[str], count: int) -> Trait:
     traits = next((PATHS[start] for start in starts if start in PATHS), Trait.UNKNOWN)
     if path.startswith(("sys.stdout", "sys.stderr")):
         return Trait.NONE
+    if package == "timeit" and name in ("timeit", "repeat") and "globals" not in keywords:
+        return Trait.COMPUTES
     if Trait.PLOTS in traits and (name in libraries.STYLING or "rcParams" in steps):
         return Trait.STYLES
     if traits & (Trait.DRAWS | Trait.DRAWS_PYTHON) and steps[-2:] == ["random", "seed"]:
@@ -93,7 +95,8 @@ def of_method(name: str, keywords: frozenset[str], count: int) -> Trait:
     if count >= libraries.BEFORE_OUT.get(name, count + 1):
         traits |= Trait.ALTERS
     moves_a_file = name in ("replace", "rename") and count == 1
-    return traits | Trait.WRITES if moves_a_file else traits
+    to_a_file = name in ("dump", "to_string", "to_markdown") and (count or "buf" in keywords)
+    return traits | Trait.WRITES if moves_a_file or to_a_file else traits
 
 
 def _by_name(name: str, keywords: frozenset[str]) -> Trait:

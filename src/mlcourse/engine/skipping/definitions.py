@@ -58,6 +58,8 @@ class DefinitionReader(AccessReader):
         for statement in node.body:  # A setter takes the name of its property, and both count.
             if isinstance(statement, ast.FunctionDef) and statement.decorator_list:
                 add_methods(kind, statement.name, self._Lambda(statement))
+        if "__del__" in kind.methods:  # It may be called at any time.
+            raise Unfathomable
         self._tell_bases(node, kind)
         self._define(node, frozenset([kind]))
 

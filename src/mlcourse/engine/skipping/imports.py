@@ -3,17 +3,16 @@
 import ast
 import functools
 import importlib.util
+import re
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from mlcourse import code
-from mlcourse.engine.skipping import libraries
+from mlcourse.engine.skipping.libraries import KNOWN_PACKAGES
 from mlcourse.engine.skipping.own_calls import CHECKS
 from mlcourse.engine.skipping.things import Library, Module, Scope, Unfathomable, Value
 from mlcourse.engine.skipping.tracker import Tracker
-
-KNOWN_PACKAGES = {path.partition(".")[0] for path in libraries.PATHS}
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,10 @@ class Importer:
         if local or top not in KNOWN_PACKAGES:  # The notebook may have written it.
             tracker.read([tracker.files])
         if local:
-            if tracker.files in tracker.ever_written and f"{top}.py" in self._sources.notebook:
+            its_name = rf"""({top}|[}}'"])\.py\b"""  # In full, or put together.
+            if tracker.files in tracker.ever_written and re.search(
+                its_name, self._sources.notebook
+            ):
                 raise Unfathomable
             return frozenset([self._local(name)])
         self._note_loaded(name)
@@ -92,7 +94,7 @@ class Importer:
     def _note_loaded(self, name: str) -> None:
         """After `import a.b`, any code that has `a` can use `a.b`."""
         steps = name.split(".")
-        for loaded in ["*", *(".".join(steps[:length]) for length in range(2, len(steps) + 1))]:
+        for loaded in ["*", *(".".join(steps[:length]) for length in range(1, len(steps) + 1))]:
             self._tracker.update(self._tracker.hidden, f"import {loaded}")
 
     def _local(self, name: str) -> Module:

@@ -26,6 +26,7 @@ class Trait(Flag):
     COPIES = auto()  # The result is new, and holds the items of the arguments,
     COMPUTES = auto()  # or is a new array, table or number.
     FRESH = auto()  # The result shares nothing at all with the arguments.
+    PATH = auto()  # The result is a path, which like a string cannot change.
     UNSEEDED = auto()  # The result is an estimator that draws from NumPy's global generator.
     PASSES = auto()  # The result behaves as the function that it was given.
     INERT = auto()  # It calls nothing that it is given.
@@ -33,7 +34,9 @@ class Trait(Flag):
     ANYTHING = auto()  # It can reach the notebook's variables by name, or run at any time.
 
 
-WITHOUT_EFFECT = Trait.COPIES | Trait.COMPUTES | Trait.FRESH | Trait.PASSES | Trait.INERT
+WITHOUT_EFFECT = (
+    Trait.COPIES | Trait.COMPUTES | Trait.FRESH | Trait.PATH | Trait.PASSES | Trait.INERT
+)
 ON_OWN_OBJECTS = Trait.ALTERS | Trait.CHANGES | Trait.CHANGES_ALL | Trait.FITS | Trait.LAZY
 ON_SHARED_STATE = ~(WITHOUT_EFFECT | ON_OWN_OBJECTS | Trait.UNSEEDED)
 
@@ -55,11 +58,14 @@ PATHS = _table(
         urllib.parse warnings base64 IPython.display IPython.core.display unittest.TestCase
         unittest.mock pytest.approx pytest.raises pytest.warns inspect.getsource inspect.signature
         inspect.isfunction inspect.isclass inspect.getdoc os.environ os.getenv os.cpu_count pathlib
-        threadpoolctl platform numba.prange missing
+        threadpoolctl platform numba.prange missing timeit.default_timer
+        inspect.getsourcelines inspect.getfullargspec inspect.isgenerator
+        inspect.isgeneratorfunction ipywidgets
     """,
     COMPUTES="math",
     DRAWS="""
-        numpy.random seaborn sklearn sklearn.datasets sklearn.metrics.silhouette_score
+        numpy.random sklearn sklearn.datasets sklearn.metrics.silhouette_score
+        seaborn.stripplot seaborn.catplot seaborn.regplot seaborn.lmplot seaborn.residplot
         sklearn.neighbors.NeighborhoodComponentsAnalysis sklearn.preprocessing.KBinsDiscretizer
         sklearn.preprocessing.QuantileTransformer sklearn.preprocessing.quantile_transform
         sklearn.preprocessing.TargetEncoder
@@ -79,7 +85,10 @@ PATHS = _table(
     WRITES="""
         shutil tempfile zipfile tarfile gzip os.mkdir os.makedirs os.remove os.rename os.system
     """,
-    PLOTS="matplotlib mpl_toolkits seaborn",
+    PLOTS="""
+        matplotlib mpl_toolkits seaborn seaborn.stripplot seaborn.catplot seaborn.regplot
+        seaborn.lmplot seaborn.residplot
+    """,
     LAZY="""
         itertools csv io tqdm heapq.merge
         tempfile zipfile tarfile gzip glob os.walk os.scandir
@@ -95,7 +104,7 @@ PATHS = _table(
         builtins.property builtins.staticmethod builtins.classmethod
     """,
     SETS="""
-        os.chdir os.putenv sys.path decimal.getcontext warnings.filterwarnings warnings.simplefilter
+        os.chdir os.putenv sys.path warnings.filterwarnings warnings.simplefilter
         warnings.resetwarnings
     """,
     ANYTHING="""
@@ -106,14 +115,15 @@ PATHS = _table(
         sympy.var sympy.init_session patsy statsmodels.formula dill
     """,
     ALTERS="contextlib.redirect_stdout contextlib.redirect_stderr sklearn.pipeline",
-    UNKNOWN="pickle",
+    UNKNOWN="pickle sklearn.preprocessing.FunctionTransformer",
 )
+KNOWN_PACKAGES = {path.partition(".")[0] for path in PATHS}
 # By the last name alone, for functions and methods alike.
 NAMES = _table(
     DRAWS="""
         rvs sample resample fit rand random random_array
         differential_evolution basinhopping dual_annealing bootstrap permutation_test kmeans kmeans2
-        monte_carlo_test goodness_of_fit seed eigs eigsh svds
+        monte_carlo_test goodness_of_fit seed eigs eigsh svds bootstrap_plot kstest ks_1samp
     """,
     READS="""
         load loadtxt genfromtxt fromfile imread exists is_file is_dir glob rglob iterdir stat open
@@ -122,7 +132,7 @@ NAMES = _table(
     WRITES="""
         tofile imsave mkdir unlink touch rmdir symlink_to chmod write_text write_bytes to_csv
         to_excel to_hdf to_json to_pickle to_parquet to_feather to_html to_latex to_sql open memmap
-        ExcelWriter HDFStore mmwrite write
+        ExcelWriter HDFStore mmwrite write to_stata to_xml to_orc print_figure print_png
     """,
     PLOTS="dendrogram plot hist boxplot scatter imshow bar contour contourf plot_surface",
     SETS="""
@@ -136,7 +146,8 @@ NAMES = _table(
     """,
     LAZY="finditer glob rglob open iterrows itertuples iterdir nditer ndindex ndenumerate memmap",
     FRESH="read_csv read_table read_fwf loadtxt genfromtxt read_excel read_hdf read_json",
-    COMPUTES="read_csv read_table read_fwf",
+    COMPUTES="read_csv read_table read_fwf read_hdf",
+    PATH="Path resolve with_name with_suffix joinpath",
     ANYTHING="start",
 )
 STYLING = set(
@@ -185,7 +196,9 @@ METHODS = _table(
         nlargest nsmallest idxmin idxmax rank mode sem skew kurt cummin cummax pct_change between
         notna notnull eq ne lt le gt ge sub mul div truediv floordiv mod pow equals corrwith
         contains fullmatch extract len capitalize casefold zfill removeprefix removesuffix strftime
-        day_name month_name total_seconds memory_usage
+        day_name month_name total_seconds memory_usage sol add_prefix add_suffix asfreq autocorr
+        combine_first convert_dtypes droplevel rename_axis reindex_like swaplevel truncate factorize
+        toarray todense kneighbors
     """,
     NONE="""
         get keys values items reshape ravel transpose squeeze swapaxes view conj conjugate diagonal
@@ -193,7 +206,8 @@ METHODS = _table(
         aggregate applymap pipe filter first last nth size stack unstack select_dtypes xs eval
         unique rolling expanding ewm interpolate diff shift transform inverse_transform sample
         most_common union intersection difference issubset subs expand evalf doit factor
-        series limit det inv group groups match search findall resolve plot hist boxplot scatter
+        series limit det inv group groups match search findall plot hist boxplot scatter
         imshow bar contour contourf plot_surface info read_text read_bytes exists is_file is_dir
+        resample resolve with_name with_suffix joinpath
     """,
 )

@@ -9,6 +9,7 @@ from mlcourse.engine.skipping import call_traits, libraries
 from mlcourse.engine.skipping.libraries import Trait
 from mlcourse.engine.skipping.shared_state import use_shared_state
 from mlcourse.engine.skipping.things import (
+    ANY_WORD,
     NOTHING,
     SOME_STRING,
     Arguments,
@@ -34,7 +35,8 @@ from mlcourse.engine.skipping.things import (
 if TYPE_CHECKING:
     from mlcourse.engine.skipping.own_calls import OwnCalls
 
-NONE = Word("None")
+# A container does not remember which word it holds, so any may be None.
+NO_SEED = {Word("None"), ANY_WORD, Library("numpy.random")}
 
 
 class LibraryCalls:
@@ -49,6 +51,8 @@ class LibraryCalls:
         name = path.rpartition(".")[2]
         if name == "get_ipython":  # Harmless, until a method of the shell is called.
             return frozenset([Library("IPython.shell")])
+        if path == "decimal.getcontext":  # Its attributes are settings.
+            return frozenset([self._tracker.settings])
         if Trait.PASSES in traits and any(isinstance(i, Function | Class) for i in arguments.all):
             return arguments.all
         if Trait.PASSES in traits and not arguments.positional:  # Options, then the function.
@@ -63,6 +67,8 @@ class LibraryCalls:
             owners = arguments.loose.union(*arguments.positional[:1])
             if any(isinstance(item, Library | Module | Class | Function) for item in owners):
                 raise Unfathomable
+        if path.startswith("timeit.") and any(type(item) is Word for item in arguments.all):
+            raise Unfathomable  # Code in a string, which may import from the notebook.
         if path.startswith("unittest.mock.patch"):
             self._look_up_targets(arguments.all)
         self._tracker.figures_last |= name in libraries.KEEPS_FIGURES
@@ -143,17 +149,23 @@ class LibraryCalls:
         tracker = self._tracker
         if Trait.UNKNOWN in traits:
             return inputs | returned | parts([tracker.world])
+        if Trait.PATH in traits and not things(inputs):
+            return SOME_STRING
         if Trait.LAZY in traits:
             yielded = _kept(items(inputs) | returned)
             element = tracker.new_apart((site, "element"), yielded, container=True)
             lazy = tracker.new_apart((site, "lazy"), [element, *yielded], container=True)
             tracker.link(lazy, (item for item in inputs if not isinstance(item, Class)))
-            lazy.resume = act
+            lazy.resume, lazy.buffers = act, lazy.buffers or Trait.WRITES in traits
             return frozenset([lazy])
         if Trait.PLOTS in traits:
             callbacks = [item for item in inputs if isinstance(item, Function | BoundMethod)]
             drawn_on = [item for item in inputs if isinstance(item, Figures)] or [tracker.figures]
-            return frozenset([*drawn_on, *([tracker.new(site, callbacks)] if callbacks else [])])
+            if not callbacks:
+                return frozenset(drawn_on)
+            animation = tracker.new_apart((site, "animation"), callbacks)
+            animation.resume = act  # Merely displaying it may play it.
+            return frozenset([*drawn_on, animation])
         if Trait.FRESH in traits:
             inputs = NOTHING
         if Trait.COPIES in traits:
@@ -204,7 +216,8 @@ class LibraryCalls:
 def _keywords(arguments: Arguments) -> frozenset[str]:
     """Return the keywords given. A `random_state` that may be None counts as not given."""
     keywords = set(arguments.named)
-    if NONE in arguments.named.get("random_state", NOTHING):
+    seeds = arguments.named.get("random_state", NOTHING)
+    if not seeds.isdisjoint(NO_SEED):
         keywords.remove("random_state")
     if arguments.any_keyword:
         keywords.add(call_traits.ANY_KEYWORD)

@@ -29,6 +29,7 @@ from mlcourse.engine.skipping.tracker import Tracker
 
 CONSTRUCTORS = ("__new__", "__init__", "__post_init__")
 CHECKS = "checks"  # The start of the path of everything in our checker.
+SOME_ANSWER = "an answer"  # Shows that a check depends on the student, whoever that will be.
 ONLY_PRINT = {f"{CHECKS}.{name}" for name in ("hint", "self_check", "show_setup", "stand_in")}
 
 
@@ -143,6 +144,7 @@ class OwnCalls:
 
     def _check(self, site: Hashable, arguments: Arguments) -> Value:
         """Our checker calls the answer that it is told to, or else all of them."""
+        self.tracker.load(self.tracker.notebook.scope, SOME_ANSWER)
         named = {item.text for item in arguments.all if isinstance(item, Word)}
         for name in named.intersection(self._answers) or self._answers:
             self.exercise((site, name), self.tracker.load(self.tracker.notebook.scope, name))
@@ -152,7 +154,10 @@ class OwnCalls:
         instance = self.tracker.new_apart((site, kind), arguments.all)
         self.tracker.link(instance, [kind])
         value: Value = frozenset([instance])
-        made = value
+        self.tracker.read(made := value)  # Even without a name, it may meet an operator.
+        if kind.holds or kind.behind:  # A dataclass calls the factories of its fields.
+            factories = frozenset(item for item in parts([kind]) if not isinstance(item, Class))
+            self.tracker.store(instance, self.library.call_back((site, "fields"), factories))
         for name in CONSTRUCTORS:
             made |= self.call(site, self.bound(value, name), arguments)
         if any(base.foreign for base in classes_of(value)):

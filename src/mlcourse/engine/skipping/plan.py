@@ -10,10 +10,11 @@ from mlcourse.engine.job import Failure, Method, Result
 from mlcourse.engine.orders import Rendering, Role, Script, Step
 from mlcourse.engine.skipping.imports import Sources
 from mlcourse.engine.skipping.needs import GETTER, Plan, trace_back
-from mlcourse.engine.skipping.reading import OUTSIDE, Key, Reading
-from mlcourse.engine.skipping.sketches import Sketch, sketch_of
+from mlcourse.engine.skipping.reading import Reading
+from mlcourse.engine.skipping.seeding import last_seeded_by_us
+from mlcourse.engine.skipping.sketches import Sketch, sketches_of
 from mlcourse.engine.skipping.things import Unfathomable
-from mlcourse.engine.skipping.tracker import Place
+from mlcourse.engine.skipping.tracker import Key
 from mlcourse.engine.trace import Trace
 
 
@@ -23,13 +24,14 @@ class Planner:
         self._script, self._steps, self._last = script, script.steps, last
         text = "\n".join(step.source for step in script.steps if step.role is not Role.OUTSIDE_TEST)
         self._sources = Sources(modules, text, script.method is Method.CHECKER)
+        self._seeded = last_seeded_by_us(script, modules)
         self._failed: set[int] = set()  # The steps that did not run to their ends.
 
     def everything(self, drawing: Rendering = Rendering.PICTURE) -> Plan:
         texts = [*(step.source for step in self._steps), *self._sources.modules.values()]
         imports = frozenset(name for text in texts for name in code.imported_modules(text))
         chosen = tuple(step.statements for step in self._steps)
-        return Plan(chosen, (drawing,) * len(chosen), imports)
+        return Plan(chosen, (drawing,) * len(chosen), imports, self._seeded)
 
     def _unskipped(self) -> Plan:
         """Return a plan that runs everything, and lays out figures if a test may look at them."""
@@ -103,7 +105,7 @@ class Planner:
         return None if reading.uses_a_sketch or plan.keys & sketches.keys() else plan
 
     def _trace_back(self, wanted: set[Key], reading: Reading) -> Plan:
-        return trace_back(self._steps, wanted, reading, self._last)
+        return trace_back(self._steps, wanted, reading, self._last, self._seeded)
 
 
 def _loses_points(step: Step, result: Result) -> bool:
@@ -131,15 +133,14 @@ def _instructors(steps: Sequence[Step]) -> dict[int, Step]:
 def _sketches(steps: tuple[Step, ...], modules: tuple[tuple[str, str], ...]) -> dict[Key, Sketch]:
     """Return a sketch of each of the instructor's statements but for imports and definitions."""
     reading = Planner(Script(steps, steps, Method.CHECKER, ()), dict(modules), True).read()
-    sketches, earlier = {}, set[Place]()
-    for (number, at), footprint in reading.footprints:
-        step, tree = steps[number], code.parse_as_run(steps[number].source)
-        if at != OUTSIDE and tree and not step.shown:
-            declares = isinstance(tree.body[at], code.Definition | ast.Import | ast.ImportFrom)
-            if not declares and (sketch := sketch_of(footprint, reading.tracker, earlier)):
-                sketches[number, at] = sketch
-        earlier |= footprint.writes
-    return sketches
+    candidates = {
+        (number, at)
+        for number, step in enumerate(steps)
+        if step.role is Role.GIVEN and not step.shown and (tree := code.parse_as_run(step.source))
+        for at, node in enumerate(tree.body)
+        if not isinstance(node, code.Definition | ast.Import | ast.ImportFrom)
+    }
+    return sketches_of(reading.footprints, candidates, reading.tracker)
 
 
 @functools.lru_cache(maxsize=64)

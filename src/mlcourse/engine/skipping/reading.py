@@ -11,9 +11,8 @@ from mlcourse.engine.skipping.shared_state import GENERATORS
 from mlcourse.engine.skipping.sketches import Sketch, Sketcher
 from mlcourse.engine.skipping.statements import StatementReader
 from mlcourse.engine.skipping.things import NOTHING, Figures
-from mlcourse.engine.skipping.tracker import Footprint
+from mlcourse.engine.skipping.tracker import Footprint, Key
 
-Key = tuple[int, int]  # A step, and a statement in it.
 OUTSIDE = -1  # In the place of a statement, for a test that the judge runs.
 
 

@@ -5,7 +5,8 @@ footprint that holds all that the real one can. So if no test needs the sketch, 
 statement. Otherwise the student's notebook is read in full after all.
 """
 
-from collections.abc import Collection, Iterable
+import builtins
+from collections.abc import Collection, Container, Iterable
 from dataclasses import dataclass
 
 from mlcourse.engine.skipping.shared_state import GENERATORS
@@ -20,9 +21,10 @@ from mlcourse.engine.skipping.things import (
     Thing,
     reach,
 )
-from mlcourse.engine.skipping.tracker import Footprint, Place, Tracker
+from mlcourse.engine.skipping.tracker import Footprint, Key, Place, Tracker
 
 Code = Function | Class | Module
+QUICK = 40  # As `Footprint.effort`: a line or two that calls only libraries.
 
 
 @dataclass(frozen=True)
@@ -32,10 +34,32 @@ class Sketch:
     reads: frozenset[str]  # Of the notebook's variables.
     writes: frozenset[str]
     hidden: frozenset[str]  # Those of `Tracker.hidden` that it writes.
+    files: bool  # Whether it writes any,
+    style: bool  # or changes how figures look.
     unknown: bool
 
 
-def sketch_of(footprint: Footprint, tracker: Tracker, earlier: Collection[Place]) -> Sketch | None:
+def sketches_of(
+    footprints: Iterable[tuple[Key, Footprint]], candidates: Container[Key], tracker: Tracker
+) -> dict[Key, Sketch]:
+    """Return the sketches, from a reading of the instructor's cells alone.
+
+    A statement that is quick to read, and depends on no student, needs none. So an answer can use
+    the data that it loads.
+    """
+    sketches, earlier, settled = {}, set[Place](), set(dir(builtins))
+    for key, footprint in footprints:
+        sketch = _sketch_of(footprint, tracker, earlier) if key in candidates else None
+        if sketch and (footprint.effort > QUICK or not sketch.reads <= settled):
+            sketches[key] = sketch
+            settled -= sketch.writes
+        else:
+            settled |= _notebook_names(footprint.writes, tracker)
+        earlier |= footprint.writes
+    return sketches
+
+
+def _sketch_of(footprint: Footprint, tracker: Tracker, earlier: Collection[Place]) -> Sketch | None:
     """Return None if it changes a setting, or the state of a module, class or function.
 
     `earlier` is all that the statements before it write.
@@ -51,8 +75,14 @@ def sketch_of(footprint: Footprint, tracker: Tracker, earlier: Collection[Place]
             hidden.add(place[1])
         elif not place[0].parent or place in earlier:
             return None
-    reads = (name for scope, name in _variables(footprint.reads) if scope is tracker.notebook.scope)
-    return Sketch(frozenset(reads), frozenset(variables), frozenset(hidden), footprint.unknown)
+    return Sketch(
+        _notebook_names(footprint.reads, tracker),
+        frozenset(variables),
+        frozenset(hidden),
+        files=tracker.files in footprint.writes,
+        style=tracker.style in footprint.writes,
+        unknown=footprint.unknown,
+    )
 
 
 class Sketcher:
@@ -78,7 +108,8 @@ class Sketcher:
 
         tracker.begin()
         tracker.write(*(thing for thing in reach(values) if not isinstance(thing, Code)))
-        tracker.write(*tracker.shared - {tracker.settings}, tracker.world, tracker.figures)
+        tracker.write(tracker.outputs, tracker.raised, tracker.world, tracker.figures)
+        tracker.write(*[tracker.files] * sketch.files, *[tracker.style] * sketch.style)
         for name in sketch.writes:
             tracker.update(notebook, name, frozenset([self.unseen]))
         for name in sketch.hidden:
@@ -100,3 +131,7 @@ class Sketcher:
 
 def _variables(places: Iterable[Place]) -> list[tuple[Scope, str]]:
     return [place for place in places if isinstance(place, tuple)]
+
+
+def _notebook_names(places: Iterable[Place], tracker: Tracker) -> frozenset[str]:
+    return frozenset(name for scope, name in _variables(places) if scope is tracker.notebook.scope)

@@ -42,6 +42,7 @@ class Thing:
     container: bool = False  # Like a list. An item of an array, in contrast, may be a view of it.
     # For an iterator or the like, which changes when it is read: what it then does and yields.
     resume: Callable[[], "Value"] | None = None
+    buffers: bool = False  # An open file, which is written once nothing refers to it.
 
 
 Item = Thing | Library | Word

@@ -26,6 +26,7 @@ from mlcourse.engine.skipping.things import (
 )
 
 Place = Thing | tuple[Scope, str]  # An object, or a variable.
+Key = tuple[int, int]  # A step, and a statement in it.
 BUDGET = 2.0  # Seconds of CPU for one reading of a notebook.
 Made = TypeVar("Made")
 
@@ -39,6 +40,7 @@ class Footprint:
     replaces: set[Place] = field(default_factory=set)  # Variables whose old values are then gone.
     imports: set[str] = field(default_factory=set)
     unknown: bool = False  # It uses a library of which we know nothing.
+    effort: int = 0  # How many nodes and calls were visited to find all this.
 
 
 class Tracker:
@@ -75,6 +77,7 @@ class Tracker:
 
     def spend(self) -> None:
         self._visits += 1
+        self.footprint.effort += 1
         if self._visits % 32 == 0 and time.thread_time() > self._deadline:
             raise Unfathomable
 
@@ -120,7 +123,9 @@ class Tracker:
         return value
 
     def bind(self, scope: Scope, name: str, value: Value) -> None:
-        self._replaced.append((scope, name, scope.variables.get(name, NOTHING)))
+        self._replaced.append((scope, name, old := scope.variables.get(name, NOTHING)))
+        if old and not scope.parent:
+            self.read(thing for thing in things(old) if thing.buffers)
         scope.variables[name] = value
         self.footprint.writes.add((scope, name))
         self.footprint.replaces.add((scope, name))
