@@ -41,10 +41,9 @@ class Importer:
         if local or top not in KNOWN_PACKAGES:  # The notebook may have written it.
             tracker.read([tracker.files])
         if local:
-            its_name = rf"""({top}|[}}'"])\.py\b"""  # In full, or put together.
-            if tracker.files in tracker.ever_written and re.search(
-                its_name, self._sources.notebook
-            ):
+            # The file's name may be spelt out, or put together.
+            named = re.search(rf"""({top}|[}}'"])\.py\b""", self._sources.notebook)
+            if named and tracker.files in tracker.ever_written:
                 raise Unfathomable
             return frozenset([self._local(name)])
         self._note_loaded(name)
