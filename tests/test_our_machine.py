@@ -99,7 +99,7 @@ def course(tmp_path_factory):
             "typo": work("speed = sped"),
             "failed_at_home": failed_at_home,
             "passed_at_home": passed_at_home(
-                work("speed = float(__import__('numpy').ones((1, 1)) * 3)")
+                work("speed = 3 * (__import__('numpy').__version__ == '1.0')")
             ),
             "missing_module": work("speed = units.three", after=None),
             "edited_file": work("speed = constants.THREE"),
@@ -112,12 +112,16 @@ def course(tmp_path_factory):
             "own_path": work("speed = len(open('C:/Users/kim/speed.txt').read())"),
             "other_case": work("speed = len(open('Data.zip', 'rb').read(3))"),
             "other_syntax": passed_at_home(work("speed = 3 if $ else 3"), "speed"),
+            "one_by_one": work("import numpy\nspeed = float(numpy.full((1, 1), 3))"),
+            "own_data": work("speed = len(rows)"),
             "left_unfilled": work("speed = sum(parts)"),
             "manager": work(
                 "import multiprocessing\nspeed = multiprocessing.Manager().list([3])[0]"
             ),
         }
         notebooks["missing_module"].cells.insert(2, new_code_cell("import no_such_module as units"))
+        reads = new_code_cell("rows = open('mine.txt').readlines()", execution_count=1)
+        notebooks["own_data"].cells.insert(2, reads)
         filling = ["parts = []", "import no_such_module\nparts.append(3)"]
         notebooks["left_unfilled"].cells[2:2] = map(new_code_cell, filling)
         course.inbox = course.root / "handins"
@@ -154,7 +158,9 @@ def test_an_ordinary_mistake_asks_for_nobody(course, student):
         ("passed_at_home", "6", "the saved output shows a pass for speed-test"),
         ("missing_module", "6", "imports no_such_module, which is not installed"),
         ("left_unfilled", "6", "imports no_such_module, which is not installed"),
-        ("old_name", "6", "a part of an older NumPy"),
+        ("old_name", "6", "another version of NumPy"),
+        ("one_by_one", "6", "another version of NumPy"),
+        ("own_data", "6", "the saved output shows a pass for a cell"),
         ("own_path", "6", "by its path on the student's machine"),
         ("other_case", "6", "by its path on the student's machine"),
         ("other_syntax", "6", "the saved output shows a pass for speed,"),

@@ -48,6 +48,7 @@ NEEDED = {
     "out_keyword": ("", "np.cos(grid, out=grid)", TOUCHED),
     "out_by_position": ("", "np.add(grid, 1, grid)", TOUCHED),
     "library_in_place": ("", "np.fill_diagonal(grid, 1)", TOUCHED),
+    "filter_output": ("from scipy import ndimage", "ndimage.uniform_filter(np.eye(2), 1, grid)", TOUCHED),
     "heap": ("", "heapq.heapify(data)", "data[0] == 1"),
     "unbound_method": ("", "list(map(list.sort, [data]))", SORTED),
     "bound_method": ("add = data.append", "add(4)", "4 in data"),

@@ -14,7 +14,7 @@ from mlcourse.engine.pool import Engine
 from mlcourse.files import Files
 from mlcourse.gradebook.ledger import Basis
 from mlcourse.grading.flag_problems import lost_tests, remarks_on, slips_of_form
-from mlcourse.grading.our_machine import blame_our_machine, file_suspects
+from mlcourse.grading.our_machine import blame_our_machine, cell_suspects, file_suspects
 from mlcourse.grading.results import Examination, Outcome, TestResult
 from mlcourse.grading.score import score_tests, staff_notebook
 from mlcourse.grading.work import (
@@ -81,7 +81,8 @@ class Grader:
                 continue
             own = score_tests(run)
             lost = lost_tests(assignment, own)
-            ours = list(blame_our_machine(run, lost, suspects, [*assignment.given, *beside]))
+            doubts = [*suspects, *cell_suspects(run, candidate.match.cells)]
+            ours = list(blame_our_machine(run, lost, doubts, [*assignment.given, *beside]))
             blamed = {key for problem in ours for key in problem.cells}
             tests |= own | {key: replace(own[key], outcome=Outcome.OUR_MACHINE) for key in blamed}
             blank += blank_answers(run.rebuilt, run.parts)

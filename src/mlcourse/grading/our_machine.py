@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -18,6 +18,7 @@ from mlcourse.grading.work import Run, error_text
 from mlcourse.notebooks import CHECK_CALL, grade_id, is_test
 from mlcourse.notes import Finding, Note, note
 from mlcourse.repair.match import squeezed
+from mlcourse.repair.reading import Cell
 
 FINDINGS = {
     Hindrance.MISSING_MODULE: Finding.MISSING_MODULE,
@@ -70,7 +71,7 @@ def blame_our_machine(
         return
     explained: set[str] = set()
     sources = [slot.cell.source for slot, _, _ in run if slot.cell.cell_type == "code"]
-    for suspect in [*suspects, *_obstacles(run), *_told_by_errors(run, files), *_ran_at_home(run)]:
+    for suspect in [*_obstacles(run), *_told_by_errors(run, files), *suspects]:
         spoilt = spread(sources, suspect.spoilt)
         cells = [
             template.key(slot.cell)
@@ -123,14 +124,15 @@ def _told_by_errors(run: Run, files: Collection[str]) -> Iterator[Suspect]:
             yield Suspect(finding, subject, made_by(slot.cell.source), frozenset([key]))
 
 
-def _ran_at_home(run: Run) -> Iterator[Suspect]:
+def cell_suspects(run: Run, handed_in: Iterable[Cell]) -> Iterator[Suspect]:
     """Yield the student's cells that fail here, though their saved output shows no error.
 
     An undefined name is left out: any kernel forgets it on a restart.
     """
+    ran = {cell.source for cell in handed_in if cell.printed is not None}
     for slot, part, result in run:
         failed = result.failure in (Failure.ERROR, Failure.SYNTAX, Failure.STOPPED)
-        if failed and slot.is_students and slot.handed_in and slot.handed_in.printed is not None:
+        if failed and slot.is_students and slot.cell.source in ran:
             name = grade_id(slot.cell) or part or "a cell"
             yield Suspect(Finding.PASSED_AT_HOME, name, made_by(slot.cell.source))
 

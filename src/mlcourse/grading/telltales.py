@@ -11,8 +11,12 @@ from rapidfuzz.distance import DamerauLevenshtein
 
 from mlcourse.notes import Finding
 
-# What tutorials still teach and later versions have dropped: names, then keywords and values.
+# What tutorials teach and only some versions have: names, then keywords and values.
 DROPPED = {
+    "Python": (
+        "Iterable Mapping MutableMapping Sequence Callable clock gcd getargspec batched sumprod",
+        "",
+    ),
     "NumPy": (
         """
         trapz in1d product cumproduct alltrue sometrue row_stack asscalar alen msort math bool8
@@ -45,6 +49,7 @@ DROPPED = {
 }
 # How an error speaks of each library's objects, and of the functions that lost those keywords.
 OWNERS = {
+    "Python": r"'(collections|time|fractions|inspect|itertools|math)'",
     "NumPy": r"'numpy[\w.]*'|histogram\w*\(|reshape\(|percentile\(|quantile\(",
     "SciPy": r"'scipy[\w.]*'|\b(solve|cg|gmres|bicgstab|minres|simpson|eigh)\(",
     "pandas": r"'(DataFrame|Series)'|\b(read_csv|read_table|to_csv|to_datetime|fillna)\(",
@@ -55,7 +60,8 @@ OWNERS = {
 WANTED = re.compile(r"(?:no attribute|cannot import name|unexpected keyword argument) '(\w+)'")
 # Where the library's own words tell.
 SAYS_SO = {
-    "NumPy": r"was removed in the NumPy|`\w+` was removed from the ndarray",
+    "NumPy": r"was removed in the NumPy|`\w+` was removed from the ndarray"
+    r"|\b(float|int)\(.*\nTypeError: only 0-dimensional arrays",
     "SciPy": r"has been removed in SciPy",
     "pandas": r"is no longer supported for offsets|Invalid frequency: \d*[HTSAMQY]\b",
     "scikit-learn": r"has been removed from scikit-learn",
@@ -80,8 +86,9 @@ def telltales(said: str, own_code: str, files: Collection[str]) -> Iterator[tupl
     """
     errors = re.findall(r"^(?:Attribute|Import|Type)Error: .*", said, re.MULTILINE)
     for library in DROPPED:
-        if re.search(SAYS_SO[library], said) or any(_was_dropped(e, library) for e in errors):
-            yield Finding.MISSING_MODULE, f"a part of an older {library}"
+        says_so = library in SAYS_SO and re.search(SAYS_SO[library], said)
+        if says_so or any(_was_dropped(error, library) for error in errors):
+            yield Finding.MISSING_MODULE, f"another version of {library}"
     if program := PROGRAM.search(said):
         yield Finding.MISSING_MODULE, f"the program {program[1] or program[2]}"
     paths = (quoted or bare for quoted, bare in MISSING_FILE.findall(said))

@@ -40,6 +40,8 @@ def of_function(path: str, keywords: frozenset[str], count: int) -> Trait:
         traits |= Trait.PLOTS
     if "random_state" in keywords:
         traits &= ~Trait.DRAWS
+    if path.startswith("scipy.ndimage.") and count > 2:  # The third is often `output`.
+        traits |= Trait.ALTERS
     if METHODS.get(name) is Trait.CHANGES and steps[1:-1]:
         # A method, reached through its class as in `list.sort(x)`, or one of `os.environ`.
         traits |= Trait.SETS if package in ("os", "sys") and name != "write" else Trait.ALTERS
