@@ -104,6 +104,16 @@ def test_a_change_that_is_tried_cannot_loop_for_ever_or_touch_the_notebooks_data
     notebook.answer("count_runs", RIGHT_ANSWERS["count_runs"])
 
 
+def test_a_change_that_is_tried_does_not_square_a_large_array(notebook):
+    notebook.run("def note(array, sizes=set()): sizes.add(array.size); return sizes")
+    notebook.failure(
+        "sample_disk", "m = 999\na = np.ones(m)\nnote(a + a)\nreturn gen.uniform(size=n) + 7"
+    )
+    notebook.answer("sample_disk", RIGHT_ANSWERS["sample_disk"])
+    (sizes,) = notebook.variables["note"].__defaults__
+    assert 999 in sizes and 999**2 not in sizes
+
+
 def test_feedback_holds_the_same_explanation_and_nothing_of_a_hidden_case(small):
     checks = (small.root / "release/hw03/hw03_checks.json").read_text()
     hidden_only = RIGHT.replace(

@@ -13,12 +13,13 @@ import numpy as np
 
 from .calling import is_local, is_mutable, keeping_random_state
 from .edits import RULES
-from .edits.alteration import NP, Alteration, Definition, altered
+from .edits.alteration import NP, SMALL, Alteration, Definition, altered
 from .sources import parsed
 
 SECONDS = 0.05  # For one call of a copy, since a change may make a loop endless.
+MOST_ENTRIES = 500  # The square of that is worked out in a millisecond.
 GUARD = ast.parse("_in_time()").body[0]
-MAKER: Any = ast.parse(f"def make({NP}, _in_time): pass").body[0]
+MAKER: Any = ast.parse(f"def make({NP}, {SMALL}, _in_time): pass").body[0]
 LOOPS = (ast.For, ast.While, ast.comprehension)
 
 Change = tuple[FunctionType, Definition, Alteration]
@@ -26,6 +27,13 @@ Change = tuple[FunctionType, Definition, Alteration]
 
 class OutOfTime(SystemExit):
     """Ends a call of a copy. An `except Exception` in the answer lets it through."""
+
+
+def small(value: Any) -> Any:
+    """Return a small array, or an integer that as a count would make one. End the call if not."""
+    if (value if isinstance(value, int) else np.size(value)) > MOST_ENTRIES:
+        raise OutOfTime
+    return value
 
 
 def edited(answer: Any, number: int) -> list | None:
@@ -120,7 +128,7 @@ def _compiled(function: FunctionType, definition: Definition, change: Alteration
         returning = ast.parse(f"return {definition.tree.name}").body
         maker = altered(MAKER, body=[_rewritten(definition, change), *returning])
         exec(compile(ast.Module([maker], []), "<edited>", "exec"), function.__globals__, made)
-        return made["make"](np, in_time)
+        return made["make"](np, small, in_time)
 
     def call(*args: Any, **kwargs: Any) -> Any:
         nonlocal clock, cpu

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from ..sources import quoted
 
 NP = "_numpy"  # The name under which an edited function finds NumPy.
+SMALL = "_small"  # Of `repairs.small`, for a change that could square the size of an array.
 
 
 class Alteration(NamedTuple):

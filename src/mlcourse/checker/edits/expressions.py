@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..sources import called_name, quoted
-from .alteration import NP, Alteration, Definition, altered, code_of
+from .alteration import NP, SMALL, Alteration, Definition, altered, code_of
 from .calls import REDUCING
 
 COMPARISONS = {
@@ -58,7 +58,8 @@ def of_operators(node: Any, definition: Definition) -> Iterator[Alteration]:
             advice = "In CODE, `@` sums over an axis. Entry by entry, the product is `*`."
             yield change(altered(node, op=ast.Mult()), "@ for *", advice)
             advice = "CODE is one number for two vectors. Their matrix is `np.outer`."
-            yield change(code_of(NP + ".outer({}, {})", left, right), "inner for outer", advice)
+            new = code_of(f"{NP}.outer({SMALL}({{}}), {{}})", left, right)
+            yield change(new, "inner for outer", advice)
             advice = "The order of a matrix product matters: check it in CODE."
             yield change(altered(node, left=right, right=left), "order of a product", advice)
         case ast.BinOp(op=ast.BitAnd() | ast.BitOr() as op):
@@ -122,7 +123,9 @@ def of_axes(node: Any, _: Definition) -> Iterator[Alteration]:
         )
         if not isinstance(node.op, ast.MatMult):
             step = " It needs one more, at the end: see `np.newaxis`."
-            yield Alteration(side, code_of("{}[..., None]", side), "axis missing", advice + step)
+            yield Alteration(
+                side, code_of(SMALL + "({})[..., None]", side), "axis missing", advice + step
+            )
         yield Alteration(
             side, code_of("{}.T", side), "transposed", f"{advice} Its transpose would."
         )

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..sources import called_name, quoted
-from .alteration import NP, Alteration, Definition, altered, code_of
+from .alteration import NP, SMALL, Alteration, Definition, altered, code_of
 
 SIGNS: dict[type, tuple[str, list[type]]] = {  # Each with those that it is mistaken for.
     ast.Add: ("+", [ast.Sub, ast.Mult]),
@@ -23,7 +23,7 @@ STEPS = {
     "an exponential": NP + ".exp({})",
     "a logarithm": NP + ".log({})",
     "a square root": NP + ".sqrt({})",
-    "a square": "{} ** 2",
+    "a square": SMALL + "({}) ** 2",
     "a sum": NP + ".sum({})",
     "a mean": NP + ".mean({})",
     "`len`": "len({})",
