@@ -76,6 +76,7 @@ NEEDED = {
     "defaultdict": ("d = collections.defaultdict(int)", "d['k']", "len(d) == 1"),
     "own_generator": ("gen = np.random.default_rng(0)", "plt.hist(gen.normal(size=3))", "gen.random() != np.random.default_rng(0).random()"),
     "numpy_generator": ("np.random.seed(1)", "plt.plot(np.random.rand(3))", "np.random.rand() != np.random.RandomState(1).rand()"),
+    "distribution": ("from scipy.stats import multivariate_normal as law\nfrozen = law(seed=1)", "frozen.rvs()", "frozen.rvs() != law(seed=1).rvs()"),
     "python_generator": ("random.seed(1)", "random.choice(data)", "random.random() != random.Random(1).random()"),
     "file": ("", "np.savetxt('out.txt', grid)", "os.path.exists('out.txt')"),
     "open_file": ("log = open('log', 'w', buffering=1)", "print(1, file=log)", "open('log').read()"),

@@ -86,6 +86,8 @@ def of_method(name: str, keywords: frozenset[str], count: int) -> Trait:
     if Trait.CHANGES in traits and name != "sort":
         traits |= Trait.INERT
     traits |= by_name & ~Trait.WRITES if name == "write" else by_name
+    if name == "rvs":  # A frozen distribution may have a generator of its own.
+        traits |= Trait.CHANGES
     if name == "set_params":
         traits |= Trait.UNSEEDED
     if "random_state" in keywords:
