@@ -13,6 +13,7 @@ import yaml
 from nbformat.v4 import new_code_cell
 from support import PARTLY_RIGHT, ROOT, cell, graded_cell, mlcourse, outcome
 
+from mlcourse.assignment.fingerprint import cell_timeout
 from mlcourse.authoring.freshness import generated_files, needs_build
 from mlcourse.course import Course
 from mlcourse.files import read_tree
@@ -162,6 +163,11 @@ def test_a_bad_edit_stops_the_build(small, grade_id, old, new, words):
 def test_a_mistake_in_the_configuration_is_named(small, line, words):
     small.configure(line)
     assert words in small.refuses("build")
+
+
+def test_a_setting_may_be_none_where_nbgrader_allows_it(small):
+    small.configure("c.ExecutePreprocessor.timeout = None")
+    assert cell_timeout(Course.find(small.root)) is None
 
 
 def test_a_picture_that_is_no_curve_stops_the_build(small):

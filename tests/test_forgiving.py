@@ -233,7 +233,7 @@ def test_ungradable_work_gets_the_reason_and_no_score(course, student):
         ("misspelt", "defines no function of that name"),
         ("misspelt_lambda", "defines nothing of that name"),
         ("below_the_stub", "has code below raise NotImplementedError"),
-        ("needs_a_module", "imports no_such"),
+        ("needs_a_module", "needs no_such"),
     ],
 )
 def test_note_says_what_was_repaired(course, student, words):

@@ -156,8 +156,8 @@ def test_an_ordinary_mistake_asks_for_nobody(course, student):
     ("student", "score", "cause"),
     [
         ("passed_at_home", "6", "the saved output shows a pass for speed-test"),
-        ("missing_module", "6", "imports no_such_module, which is not installed"),
-        ("left_unfilled", "6", "imports no_such_module, which is not installed"),
+        ("missing_module", "6", "needs no_such_module, which is not installed"),
+        ("left_unfilled", "6", "needs no_such_module, which is not installed"),
         ("old_name", "6", "another version of NumPy"),
         ("one_by_one", "6", "another version of NumPy"),
         ("own_data", "6", "the saved output shows a pass for a cell"),

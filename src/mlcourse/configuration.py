@@ -77,6 +77,8 @@ def _check_settings(config: Config) -> None:
                 if guess or section == "Grading":
                     known = ", ".join(guess or sorted(traits))
                     raise UsageError(f"c.{section}.{key} is no setting. Try: {known}. {remedy}")
+            elif value is None and traits[key].allow_none:
+                continue
             elif not hasattr(value, "get_value"):  # A list or dict still being added to.
                 try:
                     getattr(traits[key], "validate", lambda *_: None)(HasTraits(), value)

@@ -71,7 +71,7 @@ WORDS: dict[Finding, str | Callable[..., str]] = {
     Finding.RENAMED_FUNCTION: "the cell for {} defines no function of that name",
     Finding.RENAMED_VARIABLE: "the cell for {} defines nothing of that name",
     Finding.CODE_BELOW_STUB: "{} has code below raise NotImplementedError",
-    Finding.MISSING_MODULE: "it imports {}, which is not installed",
+    Finding.MISSING_MODULE: "it needs {}, which is not installed",
     Finding.SANDBOX_RULE: "it uses {}, which the sandbox does not allow",
     Finding.EDITED_FILE: "it comes with an edited {}, and was graded with ours",
     Finding.FILE_MISSING: "{} was not handed in",
