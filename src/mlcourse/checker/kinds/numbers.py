@@ -67,6 +67,8 @@ class Numbers(Kind):
             margin += rules.rtol * np.abs(wanted[np.isfinite(wanted)]).max(initial=0)
         if got.shape != wanted.shape:
             return Difference("shape", wanted, got, margin)
+        if (got == wanted).all():  # Often so, and ten times as quick to see.
+            return None
         agree = close(got, wanted, rules.atol, rules.rtol) | (np.isnan(got) & np.isnan(wanted))
         if agree.all():
             return None
