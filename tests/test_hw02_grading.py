@@ -49,7 +49,7 @@ def course(hw02_original, tmp_path_factory):
 def replaying(course, name):
     """Return an answer that looks each visible call up in a table, and knows no other."""
     return f"""
-import hw02_checks, pickle
+import hw02_checks
 def _key(args, kwargs):
     return repr([a.get_state()[1:3] if hasattr(a, "get_state") else getattr(a, "bandwidth", a) for a in args]) + repr(kwargs)
 {course.tasks[name].styles[-1].source.replace(f"def {name}(", f"def _real_{name}(")}

@@ -58,6 +58,7 @@ PATHS = _table(
         urllib.parse warnings base64 IPython.display IPython.core.display unittest.TestCase
         unittest.mock pytest.approx pytest.raises pytest.warns inspect.getsource inspect.signature
         inspect.isfunction inspect.isclass inspect.getdoc os.environ os.getenv os.cpu_count pathlib
+        os.getpid os._exit os.abort
         threadpoolctl platform numba.prange missing timeit.default_timer
         inspect.getsourcelines inspect.getfullargspec inspect.isgenerator
         inspect.isgeneratorfunction ipywidgets
