@@ -42,6 +42,7 @@ def main(folder: Path, sizes: list[int]) -> None:
         show(course, command)
     show(clone(course, "new"), "new hw03")
     for name in sorted(path.name for path in (course / "release").iterdir()):
+        show(folder / "other", f"build {name}", ", first")
         for command in ("build", "verify", "answers", "gradescope"):
             show(course, f"{command} {name}")
         for size in sizes:
