@@ -265,3 +265,10 @@ def test_a_full_disk_stops_the_run_and_the_next_finishes(small):
     assert run.returncode == 2 and "Traceback" not in run.stderr
 
     assert outcome(small.grade()["ann"]) == ("graded", "10")
+
+
+def test_a_variable_that_the_configuration_sets_reaches_the_notebook(small, monkeypatch):
+    monkeypatch.setenv("TZ", "UTC")  # So that it is put back afterwards.
+    small.configure("import os", "os.environ['TZ'] = 'Asia/Tokyo'")
+    answer = f"import os\n{RIGHT} * (os.environ['TZ'] == 'Asia/Tokyo')"
+    assert outcome(small.grade({"kim.ipynb": small.notebook(answer)})["kim"]) == ("graded", "10")

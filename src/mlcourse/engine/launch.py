@@ -39,7 +39,7 @@ class HostProcess:
     def __init__(self) -> None:
         _remove_abandoned_folders()
         self.folder = Path(tempfile.mkdtemp(prefix=f"{PREFIX}{os.getpid()}-")).resolve()
-        inherited = {name: os.environ[name] for name in INHERITED.split() if name in os.environ}
+        self.inherited = inherited = _inherited()
         # As in an activated environment, `!python` is the Python that runs the notebook.
         path = [str(Path(sys.executable).parent), inherited.get("PATH", os.defpath)]
         own = {"IPYTHONDIR": str(self.folder), "PATH": os.pathsep.join(path)}
@@ -69,8 +69,8 @@ class HostProcess:
 
 
 def take_host() -> HostProcess:
-    """Return the host that was started ahead, or else a new one."""
-    return _ahead.pop() if _ahead else HostProcess()
+    """Return the host that was started ahead, unless the configuration has since set a variable."""
+    return _ahead.pop() if _ahead and _ahead[-1].inherited == _inherited() else HostProcess()
 
 
 @contextmanager
@@ -83,6 +83,10 @@ def host_ahead() -> Iterator[None]:
     finally:
         while _ahead:
             _ahead.pop().close(at_once=True)
+
+
+def _inherited() -> dict[str, str]:
+    return {name: os.environ[name] for name in INHERITED.split() if name in os.environ}
 
 
 def _remove_abandoned_folders() -> None:
