@@ -81,3 +81,24 @@ def test_earlier_draws_from_the_global_generator_do_not_reach_a_test(started):
     cells = ["def draw(): return np.random.rand()", "print(draw())", first_draw, first_draw]
     results = run(started, *cells, answers=("draw",))
     assert [(result.outputs, result.failure) for result in results] == [([], None)] * 4
+
+
+@pytest.mark.parametrize(
+    ("litter", "limit"),
+    [
+        ("[subprocess.Popen(['sleep', '9']) for _ in range(count)]", Limit.PROCESSES),
+        ("[Path(uuid.uuid4().hex).write_bytes(bytes(2**20)) for _ in range(count)]", Limit.DISK),
+    ],
+)
+def test_what_one_answer_leaves_behind_is_not_charged_to_the_next(litter, limit):
+    cells = [
+        "import subprocess, time, uuid\nfrom pathlib import Path",
+        f"def first(count=3): {litter}; time.sleep(0.3)",
+        "def second(): first()",
+        "def greedy(): first(9); time.sleep(5)",
+        *map(check, ["first()", "second()", "greedy()", "second()"]),
+    ]
+    with engine(processes=5, disk_mb=5) as limited:
+        results = run(limited, *cells, answers=("first", "second", "greedy"))[-4:]
+    assert [result.limit for result in results] == [None, None, limit, None]
+    assert [bool(result.failure) for result in results] == [False, False, True, False]

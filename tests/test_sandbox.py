@@ -263,7 +263,7 @@ def test_folders_of_a_killed_engine_are_removed(monkeypatch):
 
 
 def test_seatbelts_profile_denies_by_default_and_quotes_no_path():
-    view = View(['/odd "name")'], ["/listed"], {})
+    view = View(('/odd "name")',), ("/listed",), {})
     profile, parameters = seatbelt.profile(view, Path("/scratch"))
     assert "(deny default)" in profile and "network" not in profile and "odd" not in profile
     [writable] = [line for line in profile.splitlines() if "file-write*" in line]

@@ -11,6 +11,7 @@ from nbgrader.utils import is_solution, is_task
 from mlcourse import code
 from mlcourse.assignment.graded_cells import GradedCell, graded_cells
 from mlcourse.engine.job import Method
+from mlcourse.engine.preloading import libraries_of
 from mlcourse.files import Files
 from mlcourse.gradebook.rows import cell_key
 from mlcourse.notebooks import CHECK_CALL, grade_id, has_points, is_test
@@ -180,15 +181,13 @@ class Assignment:
     @property
     def modules(self) -> list[str]:
         """The installed modules that the instructor's code imports, to be loaded only once."""
-        files = self.given | self.editable
-        sources = [text.decode(errors="replace") for n, text in files.items() if n.endswith(".py")]
-        for template in self.templates:
-            code_cells = [cell for cell in template.cells if cell.cell_type == "code"]
-            sources += [template.solved.get(grade_id(cell), cell.source) for cell in code_cells]
-        local = {name.split("/")[0].removesuffix(".py") for name in files}
-        found = dict.fromkeys(m for source in sources for m in code.imported_modules(source))
-        lazy = ["tables"] if any("read_hdf" in source for source in sources) else []  # By pandas.
-        return [module for module in found if module.split(".")[0] not in local] + lazy
+        cells = [
+            template.solved.get(grade_id(cell), cell.source)
+            for template in self.templates
+            for cell in template.cells
+            if cell.cell_type == "code"
+        ]
+        return libraries_of(cells, self.given | self.editable)
 
 
 def _is_same_code(solved: str, stub: str) -> bool:

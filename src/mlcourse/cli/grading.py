@@ -42,7 +42,7 @@ def grade(
     """Grade a folder or zip; write feedback and the class report."""
     from mlcourse.engine.launch import host_ahead
 
-    context.with_resource(host_ahead())
+    context.with_resource(host_ahead(name))
     from mlcourse.grading.intake import Request
     from mlcourse.lms.gradefile import read_grade_file
 

@@ -1,5 +1,6 @@
 """The application, and what its commands share."""
 
+import atexit
 import gc
 import io
 import sys
@@ -45,6 +46,7 @@ def start(
     # jsonschema imports this optional checker of IRIs, which no notebook needs. It takes 2 s.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     gc.set_threshold(50_000)  # Collecting every 700 objects would take a tenth of a short command.
+    atexit.register(gc.freeze)  # Or Python would look through all of nbgrader as it exits.
     if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal may lack the letters of a name.
         sys.stdout.reconfigure(errors="replace")
     context.with_resource(_plain_errors())

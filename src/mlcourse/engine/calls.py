@@ -33,10 +33,6 @@ class Calls:
         self._kept: dict[int, Any] = {}
         self._error: BaseException | None = None  # Of the latest request, if that raised one.
 
-    def defined(self, names: list[str]) -> dict[str, bool]:
-        """Return those of the answers that the notebook defines, and whether each is callable."""
-        return {name: callable(self._variables[name]) for name in names if name in self._variables}
-
     def differs(self, one: Any, other: Any, functions: list[str]) -> bool:
         """Return whether the functions could behave differently under two saved states."""
         first, second = self._kernel.saved[one], self._kernel.saved[other]

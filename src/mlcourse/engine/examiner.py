@@ -7,6 +7,7 @@ import copy
 from dataclasses import replace
 from typing import Any
 
+from mlcourse import code
 from mlcourse.engine import secrecy
 from mlcourse.engine.job import EngineFault, Failure, Output, Result, error_output
 from mlcourse.engine.mishaps import failure_of
@@ -14,7 +15,7 @@ from mlcourse.engine.modules import given_modules
 from mlcourse.engine.orders import Order, Role, Script, Step
 from mlcourse.engine.outputs import extend
 from mlcourse.engine.proxy import Answers
-from mlcourse.engine.shell import Ending, Shell, run_to_end
+from mlcourse.engine.shell import Ending, Shell, event_loop
 from mlcourse.engine.skipping.plan import needed_outside
 from mlcourse.engine.student import State, Student
 from mlcourse.engine.trace import Trace
@@ -25,14 +26,16 @@ ROOM = 20_000
 
 class Examiner:
     def __init__(self, student: Student, script: Script) -> None:
-        self._student, self._steps = student, script.steps
+        self._student, self._steps, self._names = student, script.steps, script.answers
+        self._greedy: set[frozenset[str]] = set()  # Answers that take too much by themselves.
         self._shell = Shell.instance()
         self._answers = Answers(student, script.answers)
 
     def examine(self) -> dict[int, Trace]:
         pristine = dict(self._shell.user_ns)
         try:
-            return self._examine()
+            with event_loop() as self._loop:
+                return self._examine()
         finally:
             self._shell.adopt(pristine)
             self._shell.explainer.forget()
@@ -74,6 +77,17 @@ class Examiner:
         return trace
 
     def _test_state(self, state: State, step: Step, chosen: frozenset[int]) -> Trace:
+        """Try again if the process held too much, since earlier tests may have left most of it."""
+        tested = code.words(step.source).intersection(self._names)
+        for _ in range(1 if tested in self._greedy else 2):
+            excesses = self._student.excesses
+            trace = self._run_test(state, step, chosen)
+            if not trace.result.failure or self._student.excesses == excesses:
+                return trace
+        self._greedy.add(tested)
+        return trace
+
+    def _run_test(self, state: State, step: Step, chosen: frozenset[int]) -> Trace:
         self._answers.bind(self._shell.user_ns, state)
         self._student.take_obstacles()
         ending, outputs = self._obey(Order(step.source, chosen, explains="assert" in step.source))
@@ -104,7 +118,7 @@ class Examiner:
 
     def _obey(self, order: Order) -> tuple[Ending, list[Output]]:
         self._shell.recorder.room = ROOM
-        ending = run_to_end(self._shell.obey(order, history=False))
+        ending = self._loop.run_until_complete(self._shell.obey(order, history=False))
         outputs: list[Output] = []
         extend(outputs, self._shell.recorder.take(), ROOM + 100)
         return ending, outputs

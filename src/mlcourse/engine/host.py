@@ -7,6 +7,7 @@ reads a test or a submission. It ends, with all its descendants, when its standa
 import gc
 import importlib
 import os
+import pickle
 import select
 import shutil
 import signal
@@ -23,10 +24,9 @@ from mlcourse import sandbox
 from mlcourse.engine import judge, kernel
 from mlcourse.engine.connect import SOCKET, Service
 from mlcourse.engine.orders import Order
-from mlcourse.engine.shell import Shell, run_to_end
+from mlcourse.engine.shell import Shell, event_loop
 from mlcourse.engine.watchdog import signal_group
 from mlcourse.sandbox import probe
-from mlcourse.sandbox.rules import Way
 
 # Much is imported only when first used, which would otherwise be once for each student.
 FIRST_USES = {
@@ -40,11 +40,12 @@ def main(folder: Path) -> None:
     report = os.dup(1)
     with Path(os.devnull).open("w") as nowhere:
         os.dup2(nowhere.fileno(), 1)
-    run_to_end(Shell.start().obey(Order("pass", frozenset([0])), history=False))
+    with event_loop() as loop:
+        loop.run_until_complete(Shell.start().obey(Order("pass", frozenset([0])), history=False))
     loaded: set[str] = set()
-    _load(["numpy"], loaded)
-    if way := sys.stdin.readline().strip():  # Or else the command has ended already.
-        sandbox.load(Way(way))
+    with suppress(EOFError):  # The command has ended already.
+        _load(["numpy", *pickle.load(sys.stdin.buffer)], loaded)
+        sandbox.load(pickle.load(sys.stdin.buffer))
         _fork_on_request(_listen(folder, report), loaded)
     _end_descendants()
     shutil.rmtree(folder, ignore_errors=True)

@@ -34,7 +34,7 @@ from mlcourse.engine.mishaps import failure_of
 from mlcourse.engine.orders import Order, Setup
 from mlcourse.engine.recorder import RecordingStream
 from mlcourse.engine.scratch import HOME, WORK
-from mlcourse.engine.shell import Shell, run_to_end
+from mlcourse.engine.shell import Shell, event_loop
 from mlcourse.engine.workers import allow_workers
 
 Variables = dict[str, Any]
@@ -59,7 +59,8 @@ def serve(connection: Connection) -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)  # Our caller may have ignored it.
     _seed_generators()
     connection.send_bytes(_dumps(pid).encode())
-    run_to_end(kernel.answer_requests())
+    with event_loop() as loop:
+        loop.run_until_complete(kernel.answer_requests())
 
 
 class Kernel:
@@ -136,10 +137,14 @@ class Kernel:
                 with suppress(Exception):  # Such as an open file, which stays as it is.
                     saved[name] = copy.deepcopy(saved[name])
 
-    def restore_variables(self, state: Any) -> None:
-        """Prepare for a test from outside, whose verdict must not depend on earlier draws."""
+    def restore_variables(self, state: Any, answers: Iterable[str]) -> dict[str, bool]:
+        """Prepare for a test from outside, whose verdict must not depend on earlier draws.
+
+        Return those of the answers that are then defined, and whether each is callable.
+        """
         self.shell.adopt(self.saved[state])
         _seed_generators()
+        return {name: callable(self.variables[name]) for name in answers if name in self.variables}
 
     def restore_shadowed_names(self) -> None:
         """Undo assignments such as `np = 3`."""
@@ -150,7 +155,7 @@ class Kernel:
         self.variables.update(self._tools | self.variables)
 
     def return_to_own_folder(self) -> None:
-        if not Path.cwd().is_relative_to(self._work):
+        if not f"{os.getcwd()}/".startswith(f"{self._work}/"):  # noqa: PTH109 - after every call.
             os.chdir(self._work)
 
     def reach(self, operation: str, *arguments: Any) -> Any:

@@ -1,15 +1,22 @@
 """Start the host, in a temporary folder of its own. This module must stay quick to import."""
 
 import os
+import pickle
 import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import psutil
+
+from mlcourse.engine.preloading import foreseen
+
+if TYPE_CHECKING:
+    from mlcourse.sandbox.rules import Confinement
 
 PREFIX = "mlcourse-engine-"
 INHERITED = "PATH HOME LANG LC_ALL TZ LD_LIBRARY_PATH PYTHONPATH OPENBLAS_CORETYPE MPLCONFIGDIR"
@@ -39,25 +46,32 @@ class HostProcess:
     def __init__(self) -> None:
         _remove_abandoned_folders()
         self.folder = Path(tempfile.mkdtemp(prefix=f"{PREFIX}{os.getpid()}-")).resolve()
-        self.inherited = inherited = _inherited()
-        # As in an activated environment, `!python` is the Python that runs the notebook.
-        path = [str(Path(sys.executable).parent), inherited.get("PATH", os.defpath)]
-        own = {"IPYTHONDIR": str(self.folder), "PATH": os.pathsep.join(path)}
+        self.environment = _environment()
+        self.loaded: Sequence[str] = []
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "mlcourse.engine.host", self.folder],
-            env=inherited | FIXED | own,
+            env=self.environment | {"IPYTHONDIR": str(self.folder)},
             cwd=self.folder,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,  # Ctrl-C reaches only us, and we end the host.
         )
 
-    def begin(self, way: str) -> None:
-        """Tell it the way to confine, and wait until it listens."""
-        assert self._process.stdin and self._process.stdout
-        with suppress(BrokenPipeError):  # It has died, which the first connection will report.
-            os.write(self._process.stdin.fileno(), f"{way}\n".encode())
+    def preload(self, modules: Sequence[str]) -> None:
+        """Have it load the modules meanwhile. This comes once, before `begin`."""
+        self.loaded = modules
+        self._tell(modules)
+
+    def begin(self, rules: "Confinement") -> None:
+        """Tell it how to confine, and wait until it listens."""
+        assert self._process.stdout
+        self._tell(rules)
         self._process.stdout.readline()
+
+    def _tell(self, message: object) -> None:
+        assert self._process.stdin
+        with suppress(BrokenPipeError):  # It has died, which the first connection will report.
+            os.write(self._process.stdin.fileno(), pickle.dumps(message))
 
     def close(self, at_once: bool = False) -> None:
         """End it `at_once` only if it has forked nothing."""
@@ -68,25 +82,38 @@ class HostProcess:
         shutil.rmtree(self.folder, ignore_errors=True)  # If the host could not.
 
 
-def take_host() -> HostProcess:
-    """Return the host that was started ahead, unless the configuration has since set a variable."""
-    return _ahead.pop() if _ahead and _ahead[-1].inherited == _inherited() else HostProcess()
+def take_host(allowed: Collection[str]) -> HostProcess:
+    """Return the host that was started ahead if it has loaded only `allowed` modules, or a new one.
+
+    It will not do either if the configuration has since set a variable.
+    """
+    for host in _ahead:
+        if host.environment == _environment() and set(host.loaded) <= set(allowed):
+            _ahead.remove(host)
+            return host
+    host = HostProcess()
+    host.preload([])
+    return host
 
 
 @contextmanager
-def host_ahead() -> Iterator[None]:
-    """Let a host load IPython and NumPy on another core, while this process loads nbgrader."""
-    if sys.platform != "win32":
-        _ahead.append(HostProcess())
+def host_ahead(assignment: str) -> Iterator[None]:
+    """Let a host load its libraries on another core, while this process loads nbgrader."""
     try:
+        if sys.platform != "win32":
+            _ahead.append(host := HostProcess())
+            host.preload(foreseen(assignment))
         yield
     finally:
         while _ahead:
             _ahead.pop().close(at_once=True)
 
 
-def _inherited() -> dict[str, str]:
-    return {name: os.environ[name] for name in INHERITED.split() if name in os.environ}
+def _environment() -> dict[str, str]:
+    inherited = {name: os.environ[name] for name in INHERITED.split() if name in os.environ}
+    # As in an activated environment, `!python` is the Python that runs the notebook.
+    path = [str(Path(sys.executable).parent), *os.get_exec_path()]
+    return inherited | FIXED | {"PATH": os.pathsep.join(dict.fromkeys(path))}
 
 
 def _remove_abandoned_folders() -> None:

@@ -11,14 +11,13 @@ from mlcourse.engine.connect import Service, connect
 from mlcourse.engine.job import EngineFault, Method, Program, Result
 from mlcourse.engine.launch import take_host
 from mlcourse.engine.orders import Job, Limits, Setup
+from mlcourse.engine.preloading import for_checker
 from mlcourse.errors import UsageError
 from mlcourse.files import Files, write_tree
 from mlcourse.sandbox import probe, require_sandbox
 from mlcourse.sandbox.rules import Confinement, Way
 from mlcourse.sandbox.visible import view_without
 from mlcourse.settings import Grading
-
-PLOTTING = ("matplotlib", "mpl_toolkits", "seaborn")  # No case of our checker needs these.
 
 
 class Engine:
@@ -36,8 +35,8 @@ class Engine:
         private: Iterable[Path],
         executable: Collection[str] = (),
     ) -> None:
-        way, private = require_sandbox(settings), list(private)
-        self._host = take_host()
+        way, private, modules = require_sandbox(settings), list(private), list(modules)
+        self._host = take_host(modules)
         folder = self._host.folder
         self._idle: queue.SimpleQueue[Connection] = queue.SimpleQueue()
         for copy in ("given", "judge"):
@@ -53,8 +52,8 @@ class Engine:
             way, view, settings.run_as, limits.memory_mb, limits.disk_mb, cpu_seconds
         )
         programs = [name for name in executable if name in given]
-        self._setup = Setup(folder, limits, rules, programs, list(modules), settings.run_figures)
-        self._host.begin(way.value)
+        self._setup = Setup(folder, limits, rules, programs, modules, settings.run_figures)
+        self._host.begin(rules)
         if way is not Way.UNCONFINED and (flaw := self._probe(private)):
             self.close()
             raise UsageError(
@@ -95,8 +94,7 @@ class Engine:
     def _free_judge(self, runs_checker: bool) -> Connection:
         with suppress(queue.Empty):
             return self._idle.get_nowait()
-        # The checker's cases use the libraries too, on both sides of the sandbox's wall.
-        modules = [m for m in self._setup.modules if runs_checker and not m.startswith(PLOTTING)]
+        modules = for_checker(self._setup.modules) if runs_checker else []
         return connect(self._setup.folder, Service.JUDGE, modules)
 
     def close(self) -> None:

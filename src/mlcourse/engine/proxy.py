@@ -30,10 +30,7 @@ class Answers:
 
     def bind(self, namespace: Namespace, state: State) -> None:
         """Put the answers into a test's namespace, as they were in a saved state."""
-        self._student.restore_variables(state)
-        defined = {}
-        with suppress(Stopped):
-            defined = self._student.reach("defined", list(self._lines))
+        defined = self._student.restore_variables(state)
         for name, line in self._lines.items():
             namespace.pop(name, None)
             if isinstance(defined, dict) and name in defined:

@@ -5,12 +5,14 @@ import asyncio
 import functools
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
 from ipykernel import zmqshell
 from ipykernel.displayhook import ZMQShellDisplayHook
+from IPython.core.compilerop import CachingCompiler
 from IPython.core.formatters import DisplayFormatter
 from traitlets.config import Config
 
@@ -59,6 +61,17 @@ class _Formatter(DisplayFormatter):
         return {"text/plain": repr(obj)}, {}
 
 
+class _Compiler(CachingCompiler):
+    def ast_parse(self, source: str, *args: Any, **kwargs: Any) -> ast.AST:
+        """A judge runs each test many times. A transformer alters the tree, so gets its own."""
+        parse = super().ast_parse if Shell.instance().ast_transformers else self._cached
+        return parse(source, *args, **kwargs)
+
+    @functools.cached_property
+    def _cached(self) -> Callable[..., ast.AST]:
+        return functools.lru_cache(1024)(super().ast_parse)
+
+
 def _blank_lines(source: str) -> int:
     """Return how many lines IPython drops from the top of a cell."""
     return source.removesuffix(source.lstrip()).count("\n")
@@ -91,7 +104,7 @@ class Shell(zmqshell.ZMQInteractiveShell):
         config = Config({"HistoryManager": {"hist_file": ":memory:"}})
         cls.__name__ = "ZMQInteractiveShell"  # By this name, code tells that it is in a notebook.
         zmqshell.system = _run_shell_line
-        shell = cls.instance(config=config, displayhook_class=_Hook)
+        shell = cls.instance(config=config, displayhook_class=_Hook, compiler_class=_Compiler)
         shell.explainer, shell.blank_lines = Explainer(), {}
         shell.record()
         return shell
@@ -204,11 +217,12 @@ class Shell(zmqshell.ZMQInteractiveShell):
         self.user_ns.update(variables)
 
 
-def run_to_end(coroutine: Any) -> Any:
-    """Run under an event loop, as a kernel does. Unlike `asyncio.run`, it leaves Ctrl-C alone."""
+@contextmanager
+def event_loop() -> Iterator[asyncio.AbstractEventLoop]:
+    """Cells run under one, as in a kernel. Unlike `asyncio.run`, it leaves Ctrl-C alone."""
     loop = asyncio.new_event_loop()
     asyncio.set_event_loop(loop)
     try:
-        return loop.run_until_complete(coroutine)
+        yield loop
     finally:
         loop.close()

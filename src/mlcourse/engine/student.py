@@ -1,6 +1,7 @@
 """The judge's handle on a student's process, which is replaced whenever it has to be killed."""
 
 import json
+import pickle
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -43,6 +44,7 @@ class Student:
         """`modules` are loaded beforehand. `first` says that nothing has run in the folder yet."""
         self.limits = setup.limits
         self.spent = 0.0  # Seconds, by processes that are gone.
+        self.excesses = 0  # Processes that were killed for holding too much.
         self.fault = ""  # Kept, since a test may take the exception for the student's own.
         self.seen_hidden = False  # From then on, nothing that it says is public.
         self._script = script
@@ -79,14 +81,15 @@ class Student:
     def return_to_own_folder(self) -> None:
         self._tell("return_to_own_folder")
 
-    def restore_variables(self, state: State) -> None:
+    def restore_variables(self, state: State) -> Any:
+        """Return the untrusted reply of `Kernel.restore_variables`."""
         self._view = []
         # Asking twice lets a fresh process answer, if the last test left this one past a limit.
         for _ in range(2):
             with suppress(Stopped):
-                self._ask(request := ("restore_variables", (state,)))
+                reply = self._ask(request := ("restore_variables", (state, self._script.answers)))
                 self._view = [request]
-                return
+                return reply
         raise EngineFault("the notebook's cells cannot be run to their end within the limits")
 
     def reach(self, operation: str, *arguments: Any, seconds: float = 0) -> Any:
@@ -163,7 +166,7 @@ class Student:
         statement, message = None, {}
         try:
             watchdog.deadline = watchdog.spent + seconds
-            connection.send(request)
+            connection.send_bytes(pickle.dumps(request))  # `send` takes thrice as long.
             while "starting" in (message := self._receive(connection, watchdog)):
                 if statement is not None:
                     watchdog.inspect()
@@ -175,12 +178,13 @@ class Student:
                 ahead.remove(message["starting"])
                 statement, watchdog.deadline = int(message["starting"]), watchdog.spent + seconds
                 connection.send_bytes(b"")
-            if request[0] in ("run_cell", "restore_variables"):
+            if request[0] == "run_cell":
                 watchdog.inspect()
         except (OSError, EOFError, ValueError, TypeError, KeyError, RecursionError):
             watchdog.stop(Limit.TIME if watchdog.interrupted else Limit.CRASH)
         watchdog.deadline = None
         if watchdog.limit:
+            self.excesses += watchdog.limit in (Limit.MEMORY, Limit.DISK, Limit.PROCESSES)
             self.close()
             if (
                 self._first or watchdog.limit is Limit.DISK

@@ -49,9 +49,12 @@ def require_sandbox(settings: Grading) -> Way:
     return next(way for way in WAYS[sys.platform] if not _module(way).obstacle())
 
 
-def load(way: Way) -> None:
-    """Import what `confine` needs, so that forked processes do not each have to."""
-    _module(way).obstacle()
+def load(rules: Confinement) -> None:
+    """Prepare what `confine` needs, so that forked processes do not each have to."""
+    module = _module(rules.way)
+    module.obstacle()
+    if rules.way is Way.LANDLOCK:
+        module.reading_rules(rules.view)
 
 
 def confine(rules: Confinement, folder: Path) -> int:

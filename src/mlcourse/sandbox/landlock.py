@@ -1,12 +1,18 @@
 """Linux 5.13 and later: Landlock for files, and seccomp for the rest. It needs no privilege."""
 
 import errno
+import functools
 import os
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mlcourse.sandbox import process, syscalls, warden
 from mlcourse.sandbox.rules import Confinement, View
 from mlcourse.sandbox.syscalls import LOW_WORD, CallFilter
+
+if TYPE_CHECKING:
+    from py_landlock import Landlock
 
 # Landlock does not guard a file's attributes. These calls report success and do nothing, so that
 # copying a file in the scratch folder still works.
@@ -29,16 +35,10 @@ def obstacle() -> str:
 
 
 def confine(rules: Confinement, folder: Path) -> int:
-    from py_landlock import RulesetError, get_abi_version
-
     process.prepare(rules, folder)
     process.drop_capabilities()
     leader, to_warden = warden.continue_under_warden(folder)
-    scoped = get_abi_version() >= SCOPES_SIGNALS
-    try:
-        _restrict_files(rules.view, folder, scoped)
-    except RulesetError:  # RHEL 9 claims that version, and rejects its scopes.
-        _restrict_files(rules.view, folder, scoped := False)
+    scoped = _restrict_files(rules.view, folder)
     with to_warden:
         try:
             warden.hand_over(_filter(scoped, refers=True), to_warden)
@@ -47,20 +47,33 @@ def confine(rules: Confinement, folder: Path) -> int:
     return leader
 
 
-def _restrict_files(view: View, folder: Path, scoped: bool) -> None:
+@functools.cache
+def reading_rules(view: View) -> "Landlock":
+    """Return the rules that are the same for all. Each process applies its own copy, by forking."""
     from py_landlock import AccessFs, Landlock
 
     rules = Landlock(strict=False)  # What an older kernel lacks, seccomp makes up for.
-    for path in [*view.readable, "/proc/self"]:
+    for path in view.readable:
         listing = AccessFs.READ_DIR if Path(path).is_dir() else 0
         rules.add_path_rule(path, access=AccessFs.READ_FILE | AccessFs.EXECUTE | listing)
-    rules.add_path_rule(*view.listable, access=AccessFs.READ_DIR)
+    return rules.add_path_rule(*view.listable, access=AccessFs.READ_DIR)
+
+
+def _restrict_files(view: View, folder: Path) -> bool:
+    """Return whether Landlock keeps signals inside too."""
+    from py_landlock import AccessFs, RulesetError, get_abi_version
+
+    rules = reading_rules(view)
+    rules.add_path_rule("/proc/self", access=AccessFs.READ_FILE | AccessFs.READ_DIR)
     rules.add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
     rules.allow_read_write(folder)
     rules.add_path_rule(folder, access=AccessFs.EXECUTE | AccessFs.REFER | AccessFs.MAKE_FIFO)
-    if not scoped:
-        rules.allow_all_scope()
-    rules.apply()
+    if get_abi_version() >= SCOPES_SIGNALS:
+        with suppress(RulesetError):  # RHEL 9 claims that version, and rejects its scopes.
+            rules.apply()
+            return True
+    rules.allow_all_scope().apply()
+    return False
 
 
 def _filter(scoped: bool, refers: bool) -> CallFilter:

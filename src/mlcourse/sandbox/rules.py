@@ -1,7 +1,7 @@
 """What a confined process is allowed."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 
 
@@ -19,9 +19,10 @@ class Way(Enum):
 class View:
     """The part of the file system that confined code can read."""
 
-    readable: list[str]  # Files and whole folders, with no link in their paths.
-    listable: list[str]  # Folders in which only the names can be read.
-    links: dict[str, str]  # Those on the usual way to a readable path, such as /bin to /usr/bin.
+    readable: tuple[str, ...]  # Files and whole folders, with no link in their paths.
+    listable: tuple[str, ...]  # Folders in which only the names can be read.
+    # Those on the usual way to a readable path, such as /bin to /usr/bin.
+    links: dict[str, str] = field(hash=False)
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,7 @@ def view_without(private: Iterable[Path], extra: Iterable[str]) -> View:
     outermost = [path for path in found if found.isdisjoint(path.parents)]
     steps = [step for root in roots for step in [root, *root.parents] if step.is_symlink()]
     links = {str(step.parent.resolve() / step.name): str(step.resolve()) for step in steps}
-    return View(sorted(map(str, outermost)), sorted(map(str, listable)), links)
+    return View(tuple(sorted(map(str, outermost))), tuple(sorted(map(str, listable))), links)
 
 
 def can_read(view: View, path: Path) -> bool:
