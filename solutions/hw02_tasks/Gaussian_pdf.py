@@ -1,7 +1,7 @@
 """Problem 4: the multivariate Gaussian density."""
 
 import math
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 from scipy.stats import multivariate_normal
@@ -186,8 +186,22 @@ TASK = Task(
 )
 
 
+@lru_cache(maxsize=32)
+def inverse_and_determinant(entries, shape):
+    C = np.frombuffer(entries).reshape(shape)
+    return np.linalg.inv(C), np.linalg.det(C)
+
+
 @TASK.style
-def formula(x, mu, C):  # This one stands in while E_step is graded.
+def remembering(x, mu, C):  # This one stands in while E_step is graded, which calls it very often.
+    C = np.asarray(C, dtype=float)
+    d = np.asarray(x) - np.asarray(mu)
+    inverse, determinant = inverse_and_determinant(C.tobytes(), C.shape)
+    return np.exp(-(d @ inverse @ d) / 2) / ((2 * np.pi) ** (len(d) / 2) * np.sqrt(determinant))
+
+
+@TASK.style
+def formula(x, mu, C):
     C = np.asarray(C)
     d = np.asarray(x) - np.asarray(mu)
     D = len(d)

@@ -10,15 +10,20 @@ from scipy.stats import norm
 from mlcourse.authoring.tasks import Case, Generated, Property, Task
 
 SETUP = '''
+import copy
 import functools
 
 import pandas as pd
 from hw02_data import locate_data
 from sklearn.neighbors import KernelDensity
 
+@functools.cache
+def fitted(samples, bandwidth, kernel):
+    return KernelDensity(bandwidth=bandwidth, kernel=kernel).fit(np.reshape(samples, (-1, 1)))
+
 def kde(samples, bandwidth, kernel="gaussian"):
     """Return a density estimate of a few samples on a line."""
-    return KernelDensity(bandwidth=bandwidth, kernel=kernel).fit(np.reshape(samples, (-1, 1)))
+    return copy.copy(fitted(tuple(samples), bandwidth, kernel))
 
 class OneBump(KernelDensity):
     """The estimate for a single sample at 0, which is quick to score even point by point."""
@@ -49,14 +54,15 @@ def small_grid(rng, size):
     return call(f'{samples}, 0.65, "{kernel}"', f"{xlo:g}, {xhi:g}, {size}")
 
 
-def sweep(claim, fit, limits, sizes, **options):
-    code = f"fit = kde({fit})\n[check_grid_normalization(fit, {limits}, n) for n in {sizes}]"
-    return Case(claim, code, **options)
+def sweep(claim, fit, limits, sizes):
+    return Case(
+        claim, f"fit = {fit}\n[check_grid_normalization(fit, {limits}, n) for n in {sizes}]"
+    )
 
 
 def on_blobs(column, limits):
     claim = f"column {column} of the blobs, on four grids"
-    return sweep(claim, f'blobs()["{column}"].to_numpy(), 0.1', limits, (5, 10, 20, 100))
+    return sweep(claim, f'kde(blobs()["{column}"].to_numpy(), 0.1)', limits, (5, 10, 20, 100))
 
 
 def converges(claim, mean, xlo, xhi, hidden=False):
@@ -133,7 +139,12 @@ TASK = Task(
                     advice="This grid was right with an earlier fit. Does your function keep "
                     "anything from one call to the next?",
                 ),
-                sweep("grids of 3 to 14 points", FEW, "0.1, 1.0", "range(3, 15)"),
+                sweep(
+                    "grids of 3 to 14 points",
+                    "OneBump(bandwidth=0.7).fit([[0.0]])",
+                    "0.1, 1.0",
+                    "range(3, 15)",
+                ),
                 on_blobs("x0", "0, 15"),
                 grid("limits that hold no density", '[0.0], 1.0, "linear"', "2.0, 3.5, 3"),
                 Generated("small grids", small_grid, visible=6, hidden=2, sizes=range(2, 10)),

@@ -12,16 +12,21 @@ from mlcourse.authoring.tasks import Case, Generated, Property, Task
 FALSE_ALARM = 1e-9  # For each statistical case, if an answer draws other points than ours.
 
 SETUP = '''
+import copy
 import functools
 
 import pandas as pd
 from hw02_data import locate_data
 from sklearn.neighbors import KernelDensity
 
-def kde(D, bandwidth=0.8, kernel="gaussian"):
-    """Return a density estimate of six samples near the origin, in D dimensions."""
+@functools.cache
+def fitted(D, bandwidth, kernel):
     samples = np.random.RandomState(D).normal(size=(6, D))
     return KernelDensity(bandwidth=bandwidth, kernel=kernel).fit(samples)
+
+def kde(D, bandwidth=0.8, kernel="gaussian"):
+    """Return a density estimate of six samples near the origin, in D dimensions."""
+    return copy.copy(fitted(D, bandwidth, kernel))
 
 @functools.cache
 def blobs():

@@ -15,10 +15,9 @@ def compare(case: CaseSpec, got: Any, stored: Any) -> Difference | None:
         return differ(expected, got, case)
     if not _has_length(got, len(parts)):
         return Difference("count", expected, got, case.atol)
+    rules = replace(case, only=()) if case.only else case
     for part, wanted, found in zip(parts, expected, got, strict=True):
-        if part in (case.only or parts) and (
-            difference := differ(wanted, found, replace(case, only=()))
-        ):
+        if part in (case.only or parts) and (difference := differ(wanted, found, rules)):
             return replace(difference, part=part)
     return None
 

@@ -27,6 +27,7 @@ KINDS = [
 ]
 BY_TAG = {tag: kind for kind in KINDS for tag in kind.tags}
 SCALARS = {type(None), bool, int, float}
+_OWNERS: dict[type, Kind | None] = {}  # Of the types met so far.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,9 +48,10 @@ def encode(value: Any, keep: Callable[[Any], Any] | None = None) -> Any:
         return value
     if _is_flat_list(value):
         return list(value)
-    for kind in KINDS:
-        if kind.owns(value):
-            return kind.encode(value, lambda member: encode(member, keep))
+    if type(value) not in _OWNERS:
+        _OWNERS[type(value)] = next((kind for kind in KINDS if kind.owns(value)), None)
+    if kind := _OWNERS[type(value)]:
+        return kind.encode(value, lambda member: encode(member, keep))
     return {"object": [reprlib.repr(value), keep(value) if keep else None]}
 
 
@@ -82,10 +84,11 @@ def differ(expected: Any, got: Any, rules: Rules) -> Difference | None:
     """Return how a result differs from the expected value, or None if they agree."""
     if expected is None or got is None:
         return None if expected is got else Difference("other", expected, got)
+    if type(expected) in SCALARS and type(got) in SCALARS and got == expected:
+        return None
     kind = kind_of(expected)
     if type(kind) is Kind:  # An object, which equals nothing, or an integer too big for NumPy.
-        agree = type(expected) is type(got) is int and got == expected
-        return None if agree else Difference("other", expected, got)
+        return Difference("other", expected, got)
     if (converted := kind.convert(got)) is None:
         noun = (
             "real numbers"

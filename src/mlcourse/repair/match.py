@@ -21,6 +21,7 @@ SIMILAR = 80  # Percent. An edited copy of a cell scores above this, and another
 FENCE = re.compile(r"^ {0,3}(```|~~~).*$", re.MULTILINE)
 
 
+@functools.lru_cache(maxsize=1024)
 def squeezed(source: str) -> str:
     """Return the text without its blank lines and trailing spaces."""
     return "\n".join(line.rstrip() for line in source.split("\n") if line.strip())

@@ -50,7 +50,7 @@ class Kind:
     noun = ""  # Completes "The result must be ...".
 
     def owns(self, value: Any) -> bool:
-        """Return whether this handler encodes the value."""
+        """Return whether this handler encodes the value, which must depend only on its type."""
         raise NotImplementedError
 
     def judges(self, expected: Any) -> bool:

@@ -1,5 +1,6 @@
 """A DataFrame or a Series. Labels and the index count; dtypes and the names of axes do not."""
 
+import functools
 import numbers
 import sys
 from collections import Counter
@@ -15,8 +16,12 @@ from .table_rows import SHOWN_ROWS, compare_rows, entries, label_faults, sorted_
 
 def is_table(value: Any, *classes: str) -> bool:
     pandas = sys.modules.get("pandas")  # If it has not been imported, there are no tables.
-    names = classes or ("DataFrame", "Series")
-    return bool(pandas) and isinstance(value, tuple(getattr(pandas, name) for name in names))
+    return bool(pandas) and isinstance(value, _pandas_classes(classes or ("DataFrame", "Series")))
+
+
+@functools.cache
+def _pandas_classes(names: tuple[str, ...]) -> tuple[type, ...]:
+    return tuple(getattr(sys.modules["pandas"], name) for name in names)
 
 
 class Table(Kind):
