@@ -3,6 +3,7 @@ import shutil
 import sys
 
 import pytest
+from filelock import FileLock
 
 sys.modules.setdefault("rfc3987_syntax", None)  # As the command line does, to start faster.
 
@@ -26,10 +27,16 @@ def small_original(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def hw02_original(tmp_path_factory):
-    course = Course(new_course(tmp_path_factory.mktemp("hw02")), "hw02")
-    course.run("build", "hw02")
-    return course
+def hw02_original(tmp_path_factory, worker_id):
+    """The homework, which only the first of the workers to need it builds."""
+    own = tmp_path_factory.getbasetemp()
+    folder = (own if worker_id == "master" else own.parent) / "hw02"
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.exists():
+            course = Course(new_course(built := tmp_path_factory.mktemp("building")), "hw02")
+            course.run("build", "hw02")
+            built.rename(folder)
+    return Course(folder / "course", "hw02")
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import io
 import os
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -98,8 +99,9 @@ def test_its_homework_grades_as_it_stands_and_its_release_grades_in_todays(store
         assert outcome(course.grade(work)["amara"]) == ("graded", "100")
 
 
-def test_init_brings_it_up_to_date_and_overwrites_no_edit(stored, tmp_path):
+def test_init_brings_it_up_to_date_and_overwrites_no_edit(stored, hw02_original, tmp_path):
     course = Course(stored.copy_to(tmp_path).root, "hw02")
+    shutil.copytree(hw02_original.root / ".mlcourse", course.root / ".mlcourse")  # To build sooner.
     edited, deleted = (
         course.root / "solutions/hw02_tasks/count_runs.py",
         course.root / "examples/hw02.toml",

@@ -109,7 +109,10 @@ class Sketcher:
         tracker.begin()
         tracker.write(*(thing for thing in reach(values) if not isinstance(thing, Code)))
         tracker.write(tracker.outputs, tracker.raised, tracker.world, tracker.figures)
-        tracker.write(*[tracker.files] * sketch.files, *[tracker.style] * sketch.style)
+        if sketch.files:
+            tracker.write(tracker.files)
+        if sketch.style:
+            tracker.write(tracker.style)
         for name in sketch.writes:
             tracker.update(notebook, name, frozenset([self.unseen]))
         for name in sketch.hidden:
