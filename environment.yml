@@ -3,7 +3,7 @@ name: mlcourse
 channels:
   - conda-forge
 dependencies:
-  - python>=3.11
+  - python>=3.14
   - numpy>=2
   - scipy
   - scikit-learn

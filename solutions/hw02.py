@@ -101,7 +101,7 @@ def check_mc_normalization(
     fit: KernelDensity, xlo: ArrayLike, xhi: ArrayLike, nmc: int, seed: int = 123
 ) -> float:
     """Return the Monte Carlo integral of a fit over the box with corners xlo and xhi, each (D,)."""
-    sides = np.subtract(xhi, xlo, dtype=float)  # (D,)
+    sides = np.asarray(xhi, dtype=float) - np.asarray(xlo)  # (D,)
     unit_cube = np.random.RandomState(seed).uniform(size=(nmc, len(sides)))
     points = np.add(xlo, sides * unit_cube)  # (nmc, D)
     density = np.exp(fit.score_samples(points))  # (nmc,)

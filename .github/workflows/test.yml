@@ -15,7 +15,7 @@ jobs:
           fetch-depth: 0  # A test grades a course that an earlier commit stored.
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - run: make test
         env:
           CHROMIUM: google-chrome
@@ -29,7 +29,7 @@ jobs:
           fetch-depth: 0
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - run: make .venv/installed
       - run: .venv/bin/mlcourse build
       - run: .venv/bin/pytest tests/test_sandbox.py tests/test_engine_*.py tests/test_any_course.py

@@ -153,7 +153,7 @@ def draw_ellipses(
     Lighter components are more transparent. `outline` is the colour of an opaque edge.
     """
     axis = axis or plt.gca()
-    strengths = np.asarray(w) / np.max(w)
+    strengths = np.asarray(w) / np.asarray(w).max()
     for strength, centre, covariance in zip(strengths, np.asarray(mu), np.asarray(C), strict=True):
         variances, directions = np.linalg.eigh(covariance)
         width, height = 2 * nsigmas * np.sqrt(variances)

@@ -17,8 +17,7 @@ _BARE_MAGIC = re.compile(
     r"\s*(cat|cd|conda|cp|env|load_ext|ls|matplotlib|mkdir|mv|pip|pwd|pylab|reset|rm|run|time"
     r"|timeit|who|whos)( +[^ =(\[,].*)?\s*"
 )
-# All threads share the warning filters and, before Python 3.11.8, the state of `ast.parse`.
-_ONE_AT_A_TIME = threading.Lock()
+_ONE_AT_A_TIME = threading.Lock()  # All threads share the warning filters.
 
 
 @functools.lru_cache(maxsize=1024)
@@ -35,7 +34,7 @@ def _translate(source: str) -> tuple[str, ast.Module | None]:
 
                 python = TransformerManager().transform_cell(source)
                 return python, ast.parse(python)
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
+        except SyntaxError, ValueError, RecursionError, MemoryError:
             return source, None
 
 
@@ -149,7 +148,7 @@ def globals_read(source: str) -> set[str]:
     names: set[str] = set()
     try:
         tables = [symtable.symtable(source, "<cell>", "exec")]
-    except (SyntaxError, ValueError, RecursionError):
+    except SyntaxError, ValueError, RecursionError:
         return names
     while tables:
         table = tables.pop()

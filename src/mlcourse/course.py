@@ -31,7 +31,7 @@ class Course:
         }
 
     @classmethod
-    def find(cls, start: Path) -> "Course":
+    def find(cls, start: Path) -> Course:
         """Return the course that the folder is in."""
         for root in [start.resolve(), *start.resolve().parents]:
             if (root / CONFIG_FILE).is_file() or (root / "gradebook.db").is_file():

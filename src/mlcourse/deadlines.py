@@ -39,7 +39,7 @@ class Deadline:
     handed_in: Mapping[str, datetime] = field(default_factory=dict)  # Times that no file gives.
 
     @classmethod
-    def from_config(cls, assignment: str, raw: Mapping[str, Any]) -> "Deadline":
+    def from_config(cls, assignment: str, raw: Mapping[str, Any]) -> Deadline:
         """Return the deadline that an assignment's settings describe, or raise UsageError."""
         try:
             _check_keys(raw)

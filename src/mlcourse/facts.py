@@ -1,7 +1,6 @@
 """The files of `facts/`: typed JSON that says which format it is in."""
 
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
@@ -9,7 +8,6 @@ from mlcourse.errors import UsageError
 from mlcourse.files import write_tree
 
 FORMAT = 2
-T = TypeVar("T")
 
 
 class _Envelope(msgspec.Struct):
@@ -17,7 +15,7 @@ class _Envelope(msgspec.Struct):
     content: msgspec.Raw
 
 
-def read_fact(path: Path, kind: type[T]) -> T | None:
+def read_fact[T](path: Path, kind: type[T]) -> T | None:
     """Return what the file holds, or None if there is no such file."""
     try:
         envelope = msgspec.json.decode(path.read_bytes(), type=_Envelope)

@@ -20,7 +20,7 @@ def read_zone(name: object, subject: str) -> ZoneInfo:
         raise UsageError(f"{subject} is '{name}', and abbreviations are ambiguous. {remedy}")
     try:
         return ZoneInfo(str(name))
-    except (ZoneInfoNotFoundError, ValueError, OSError):
+    except ZoneInfoNotFoundError, ValueError, OSError:
         raise UsageError(f"{subject} is {name!r}, which is no known zone. {remedy}") from None
 
 
@@ -58,7 +58,7 @@ def _parse(text: str) -> datetime:
             parser.parse(plain, default=default, tzinfos=fixed_offset)
             for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
         )
-    except (ValueError, ArithmeticError):
+    except ValueError, ArithmeticError:
         raise refuse("is not a date and time in English") from None
     numeric = _YEAR_LAST.search(text)
     if numeric and len({int(numeric[1]), int(numeric[2])} & set(range(1, 13))) == 2:

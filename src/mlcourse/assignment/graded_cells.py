@@ -30,7 +30,7 @@ class GradedCell:
     scheme: str  # The instructor's own text of the cell: model answer, mark scheme and all.
 
 
-def graded_cells(template: "Template", parts: Mapping[str, str], several: bool) -> list[GradedCell]:
+def graded_cells(template: Template, parts: Mapping[str, str], several: bool) -> list[GradedCell]:
     """If the assignment has `several` notebooks, each heading starts with its notebook's name."""
     questions, heading = [], ""
     prefix = f"{template.name}: " if several else ""

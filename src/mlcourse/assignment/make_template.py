@@ -54,7 +54,7 @@ def make_template(
             try:
                 with contextlib.chdir(course.root):
                     notebook, _ = step(parent=converter).preprocess(notebook, resources)
-            except (RuntimeError, KeyError):  # `build` will say what is wrong with it.
+            except RuntimeError, KeyError:  # `build` will say what is wrong with it.
                 raise NotBuilt(name) from None
 
     # Scratch code that was put into the source since then may well hold an answer.

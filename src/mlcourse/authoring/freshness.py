@@ -58,7 +58,7 @@ def _changed_since_format_1(course: Course, name: str, source: Files) -> bool:
     try:
         tasks = json.loads(source[checks_file(name)])
         origins = {task: (spec["origin"], spec["builds_on"]) for task, spec in tasks.items()}
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         return True
     module, task_files = course.solutions(name).read_text("utf-8"), read_tree(course.tasks(name))
     own = authored_files(name, source)

@@ -61,7 +61,7 @@ class _Stub:
     body: list[ast.stmt]
 
     @classmethod
-    def of(cls, cell: NotebookNode, where: str) -> "_Stub":
+    def of(cls, cell: NotebookNode, where: str) -> _Stub:
         found, source = regions.find_regions(cell.source, where), cell.source
         for region in reversed(found):
             source = regions.with_content(source, region, PLACE)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from mlcourse.authoring.catalogue import Catalogue
 
 
-def load_tasks(catalogue: "Catalogue", path: Path) -> None:
+def load_tasks(catalogue: Catalogue, path: Path) -> None:
     """Add each task and question that a file holds in a variable, alone or in a list."""
     values = [v if isinstance(v, list | tuple) else [v] for v in run_file(path).values()]
     declared = {id(v): v for items in values for v in items if isinstance(v, Task | Question)}
@@ -34,7 +34,7 @@ def load_tasks(catalogue: "Catalogue", path: Path) -> None:
             catalogue.questions[item.name] = item
 
 
-def check_task(catalogue: "Catalogue", task: Task) -> None:
+def check_task(catalogue: Catalogue, task: Task) -> None:
     if missing := {task.name, *task.builds_on} - catalogue.reference.keys():
         raise UsageError(
             f"solutions/{catalogue.assignment}.py does not define {min(missing)}. "
@@ -62,7 +62,7 @@ def _check_forbidden(name: str) -> None:
     owner, _, last = full_name(name).rpartition(".")
     try:
         pkgutil.resolve_name(full_name(name))
-    except (ImportError, AttributeError, ValueError):
+    except ImportError, AttributeError, ValueError:
         raise UsageError(
             f"There is no {name!r} to forbid. Name a function or a module in full, as in "
             '"np.cov" or "sklearn", or a method by its dot, as in ".std".'
@@ -71,7 +71,7 @@ def _check_forbidden(name: str) -> None:
         raise UsageError(f'{name} is a method. Forbid it as ".{last}".')
 
 
-def complete_task(catalogue: "Catalogue", task: Task) -> None:
+def complete_task(catalogue: Catalogue, task: Task) -> None:
     """Add the styles and mistakes that come from the reference solution."""
     solution = catalogue.solution(task)
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from .kinds.base import Rules
 
 
-class Effect(str, Enum):  # noqa: UP042 - students may have Python 3.10.
+class Effect(str, Enum):
     """What a known mistake does on a case."""
 
     GIVES = "gives"  # The result that is stored with it.
@@ -22,7 +22,7 @@ class Deviation(NamedTuple):
     detail: Any = None
 
 
-class Form(str, Enum):  # noqa: UP042
+class Form(str, Enum):
     """What the student is asked to define."""
 
     FUNCTION = "function"

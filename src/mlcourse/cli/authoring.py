@@ -88,7 +88,7 @@ def verify(
     raise typer.Exit(0 if sound else 1)
 
 
-def _print_mutants(course: "Course", name: str) -> None:
+def _print_mutants(course: Course, name: str) -> None:
     from mlcourse.authoring.mutants import mutation_scores
 
     for score in mutation_scores(course, name):

@@ -63,13 +63,13 @@ def grade(
     _grade(course, name, request, csv)
 
 
-def _course(name: str, unconfined: bool) -> "Course":
+def _course(name: str, unconfined: bool) -> Course:
     course = find_course(name)
     course.settings.unconfined |= unconfined
     return course
 
 
-def _grade(course: "Course", name: str, request: "Request", csv: Path | None = None) -> None:
+def _grade(course: Course, name: str, request: Request, csv: Path | None = None) -> None:
     from mlcourse.commands import console
     from mlcourse.commands.grade import grade
     from mlcourse.files import write_whole

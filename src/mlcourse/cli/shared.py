@@ -70,7 +70,7 @@ def _plain_errors() -> Iterator[None]:
         sys.exit(2)
 
 
-def find_course(name: str | None = None) -> "Course":
+def find_course(name: str | None = None) -> Course:
     from mlcourse.course import Course
 
     course = Course.find(Path.cwd())

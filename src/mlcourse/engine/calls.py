@@ -27,7 +27,7 @@ Key = str | int  # The name of an answer, or the number of an object that came f
 
 
 class Calls:
-    def __init__(self, kernel: "Kernel") -> None:
+    def __init__(self, kernel: Kernel) -> None:
         self._kernel = kernel
         self._variables = kernel.variables
         self._kept: dict[int, Any] = {}

@@ -27,7 +27,7 @@ class Program:
     """One repaired notebook. Its locked cells have their text as released."""
 
     name: str  # Without ".ipynb".
-    notebook: "NotebookNode"
+    notebook: NotebookNode
     full: Mapping[str, str]  # Each locked cell's text with its hidden tests, by grade id.
     method: Method
     answers: tuple[str, ...] = ()  # The names that the checker's tests reach through proxies.

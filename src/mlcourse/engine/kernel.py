@@ -94,7 +94,7 @@ class Kernel:
             os._exit(0)
         self._connection.send_bytes(_dumps(message | {"seen": self._lookout.take()}).encode())
 
-    def _ask_nobody(self, prompt: object = "", stream: object = None) -> str:
+    def _ask_nobody(self, *prompt: object, **options: object) -> str:
         self._lookout.note(Sighting.KEYBOARD)
         raise StdinNotImplementedError("input() was called, but nobody is there to type")
 

@@ -37,7 +37,7 @@ FIXED = {
     "JOBLIB_MULTIPROCESSING": "0",
 }
 
-_ahead: list["HostProcess"] = []
+_ahead: list[HostProcess] = []
 
 
 class HostProcess:
@@ -62,7 +62,7 @@ class HostProcess:
         self.loaded = modules
         self._tell(modules)
 
-    def begin(self, rules: "Confinement") -> None:
+    def begin(self, rules: Confinement) -> None:
         """Tell it how to confine, and wait until it listens."""
         assert self._process.stdout
         self._tell(rules)

@@ -54,7 +54,7 @@ class Answers:
 class Proxy(Handle):
     """An answer, or an object that came from one, which stays in the sandbox."""
 
-    def __init__(self, line: "_Line", key: Key, description: str) -> None:
+    def __init__(self, line: _Line, key: Key, description: str) -> None:
         self._line, self._key, self.__name__ = line, key, description
 
     def _perform(self, operation: str, /, *args: Any, **kwargs: Any) -> Any:
@@ -64,7 +64,7 @@ class Proxy(Handle):
     def __repr__(self) -> str:
         return self.__name__
 
-    def __deepcopy__(self, memo: dict) -> "Proxy":
+    def __deepcopy__(self, memo: dict) -> Proxy:
         return self
 
     @contextmanager
@@ -89,7 +89,7 @@ class _Line:
     def proxy(self, key: Key, description: str) -> Proxy:
         return self._proxies.setdefault(key, Proxy(self, key, description[:200]))
 
-    def spare(self) -> "_Line":
+    def spare(self) -> _Line:
         """Return a line for seeking a cause. A limit that is met on it is not the student's."""
         return _Line(self._student, self._name)
 

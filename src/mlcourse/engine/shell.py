@@ -100,7 +100,7 @@ class Shell(zmqshell.ZMQInteractiveShell):
     _statement = 0
 
     @classmethod
-    def start(cls) -> "Shell":
+    def start(cls) -> Shell:
         config = Config({"HistoryManager": {"hist_file": ":memory:"}})
         cls.__name__ = "ZMQInteractiveShell"  # By this name, code tells that it is in a notebook.
         zmqshell.system = _run_shell_line

@@ -180,7 +180,7 @@ class Student:
                 connection.send_bytes(b"")
             if request[0] == "run_cell":
                 watchdog.inspect()
-        except (OSError, EOFError, ValueError, TypeError, KeyError, RecursionError):
+        except OSError, EOFError, ValueError, TypeError, KeyError, RecursionError:
             watchdog.stop(Limit.TIME if watchdog.interrupted else Limit.CRASH)
         watchdog.deadline = None
         if watchdog.limit:

@@ -30,7 +30,7 @@ def _group(leader: int) -> list[psutil.Process]:
         try:
             if os.getpgid(pid) == leader:
                 members.append(psutil.Process(pid))
-        except (OSError, psutil.Error):
+        except OSError, psutil.Error:
             continue
     return members
 

@@ -53,4 +53,4 @@ def allow_workers(most_processes: int) -> None:
     else:  # macOS has no semaphores without names, so Seatbelt allows those with our own prefix.
         vars(multiprocessing.current_process())["_config"]["semprefix"] = semaphore_prefix()
     if (os.cpu_count() or 1) > (cores := max(1, most_processes // 4)):
-        os.cpu_count = os.process_cpu_count = lambda: cores  # type: ignore[attr-defined]
+        os.cpu_count = os.process_cpu_count = lambda: cores

@@ -16,7 +16,7 @@ class Basis:
     answer: str  # Of the part's answer cells.
     context: str = ""  # Of the student's cells around them, and the tests' verdicts; if known.
 
-    def covers(self, now: "Basis") -> bool:
+    def covers(self, now: Basis) -> bool:
         """Return whether a mark that was given for this work also holds for the work `now`."""
         same_part = self.answer == now.answer and self.context in ("", now.context)
         return self.version == now.version or same_part
@@ -64,7 +64,7 @@ class Ledger:
     revision: int = 0  # Counts the changes by people, so that an older gradebook is noticed.
     name: str = ""  # The student's name as we entered it. Any other was entered by a person.
 
-    def edited(self, **changes: Any) -> "Ledger":
+    def edited(self, **changes: Any) -> Ledger:
         """Return the ledger after a person's changes."""
         new = replace(self, **changes)
         return self if new == self else replace(new, revision=self.revision + 1)

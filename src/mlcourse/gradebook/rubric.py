@@ -26,7 +26,7 @@ class Rubric:
     items: tuple[RubricItem, ...] = ()
     out_of: float = 0  # The question's points, as they were when the items got theirs.
 
-    def scaled(self, points: float) -> "Rubric":
+    def scaled(self, points: float) -> Rubric:
         """Return the rubric with each item worth the same share of today's points."""
         if not points or not self.out_of:
             return replace(self, out_of=self.out_of or points)
@@ -35,7 +35,7 @@ class Rubric:
             tuple(replace(i, points=round(i.points * factor, 10)) for i in self.items), points
         )
 
-    def with_authors_items(self, scheme: str) -> "Rubric":
+    def with_authors_items(self, scheme: str) -> Rubric:
         """Add the mark scheme's lines of the form `- [2] text` that it does not have yet."""
         known = {item.id for item in self.items}
         found = (

@@ -91,7 +91,7 @@ def _with_bases(course: Course, assignment: Assignment, owner: str, stored: Stor
 def _record(course: Course, name: str, owner: str) -> dict[str, Any]:
     try:
         return json.loads((course.results(name) / "records" / f"{owner}.json").read_bytes())
-    except (FileNotFoundError, ValueError):
+    except FileNotFoundError, ValueError:
         return {}
 
 

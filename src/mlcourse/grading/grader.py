@@ -138,10 +138,10 @@ class Grader:
 
     def _run(self, notebooks: list[Rebuilt], beside: Files) -> list[Run]:
         parts = [sort_into_parts(self.assignment, rebuilt) for rebuilt in notebooks]
-        programs = list(map(self._program, notebooks, parts))
+        programs = list(map(self._program, notebooks, parts, strict=True))
         files = {name: data for name, data in beside.items() if name not in self.assignment.given}
         files |= {f"{program.name}.ipynb": dumps(program.notebook).encode() for program in programs}
-        return list(map(Run, notebooks, parts, self._started().run(programs, files)))
+        return list(map(Run, notebooks, parts, self._started().run(programs, files), strict=True))
 
     def _program(self, rebuilt: Rebuilt, parts: list[str]) -> Program:
         template = rebuilt.template

@@ -35,7 +35,7 @@ class Cell:
         cell = {"cell_type": self.kind, "source": self.source, "metadata": {"nbgrader": self.marks}}
         try:
             return bool(self.marks["checksum"] != compute_checksum(nbformat.from_dict(cell)))
-        except (LookupError, TypeError, ValueError):
+        except LookupError, TypeError, ValueError:
             return None
 
 
@@ -60,7 +60,7 @@ def read_cells(name: str, content: bytes) -> list[Cell]:
     except json.JSONDecodeError as error:
         damaged = note(Finding.DAMAGED, name, error.lineno)
         raise Ungradable(damaged if error.pos else note(Finding.NOT_A_NOTEBOOK, name)) from None
-    except (ValueError, TypeError, LookupError, AttributeError, nbformat.ValidationError):
+    except ValueError, TypeError, LookupError, AttributeError, nbformat.ValidationError:
         raise Ungradable(note(Finding.NOT_A_NOTEBOOK, name)) from None
     if len(raw) > MOST_CELLS:
         raise Ungradable(note(Finding.TOO_MANY_CELLS, name, MOST_CELLS))

@@ -29,7 +29,7 @@ def obstacle() -> str:
 
     try:
         get_abi_version()
-    except (LandlockError, OSError):
+    except LandlockError, OSError:
         return "this kernel has no Landlock (it came with Linux 5.13, and may be switched off)"
     return syscalls.obstacle()
 
@@ -48,7 +48,7 @@ def confine(rules: Confinement, folder: Path) -> int:
 
 
 @functools.cache
-def reading_rules(view: View) -> "Landlock":
+def reading_rules(view: View) -> Landlock:
     """Return the rules that are the same for all. Each process applies its own copy, by forking."""
     from py_landlock import AccessFs, Landlock
 

@@ -37,7 +37,7 @@ LOW_WORD = 0xFFFFFFFF
 def obstacle() -> str:
     try:
         import pyseccomp  # noqa: F401
-    except (ImportError, RuntimeError, OSError):
+    except ImportError, RuntimeError, OSError:
         return "libseccomp is not installed (the package is libseccomp2 on Debian and Ubuntu)"
     return ""
 

@@ -21,7 +21,7 @@ class Roster:
     complete: bool = False  # It was given as the whole class, so anyone else is a stranger.
     former_due: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # From earlier files.
 
-    def updated(self, file: GradeFile, complete: bool) -> "Roster":
+    def updated(self, file: GradeFile, complete: bool) -> Roster:
         """Return the roster after reading a file that lists the whole class, or perhaps a part."""
         earlier = self.people if self.lms in ("", file.lms.name) else {}
         former = {

@@ -132,7 +132,7 @@ class Store:
     def _write_version(self, folder: Path, files: Files) -> None:
         try:
             write_tree(folder, files)
-        except (NotADirectoryError, IsADirectoryError, FileExistsError):
+        except NotADirectoryError, IsADirectoryError, FileExistsError:
             raise Ungradable(note(Finding.NAME_CLASH)) from None
         except OSError as error:
             if error.errno != errno.ENAMETOOLONG:

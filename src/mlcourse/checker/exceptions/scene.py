@@ -58,7 +58,7 @@ class Scene:
 
     def _failing(self, tree: ast.AST) -> tuple[Any, Any]:
         line = self.step.tb_lineno
-        if sys.version_info < (3, 11):  # noqa: UP036 - its code objects know only the line.
+        if sys.version_info < (3, 11):  # Its code objects know only the line.
             import executing
 
             found = executing.Source.executing(self.step).node

@@ -49,7 +49,7 @@ def compare_rows(expected: Any, got: Any, rules: Rules) -> Difference | None:
             "labels swapped", "Your column {!r} holds the values of {!r}.".format(*swapped)
         )
     elif len(columns) == 1:
-        wanted, found = (entries(_column(table, columns[0])) for table in (expected, got))
+        wanted, found = (entries(_column(table, int(columns[0]))) for table in (expected, got))
         if as_numbers(wanted) is not None and as_numbers(found) is not None:
             inside = plain.differ(wanted, found, rules)
         else:

@@ -40,7 +40,7 @@ NO_SEED = {Word("None"), ANY_WORD, Library("numpy.random")}
 
 
 class LibraryCalls:
-    def __init__(self, own: "OwnCalls") -> None:
+    def __init__(self, own: OwnCalls) -> None:
         self._own, self._tracker = own, own.tracker
         self.containing_warnings = False  # Within `with warnings.catch_warnings()`.
         self.named_in_queries: set[str] = set()  # By `@name` in any string, for `DataFrame.query`.

@@ -19,7 +19,7 @@ OPTIONS = re.compile(r"\A(\s*-([nrp] ?\d+|[oqtc]+)(?=\s|\Z))*\s*")
 INSTALLS = re.compile(r"\s*((\S*python\S*|\{sys\.executable\}) -m )?(pip3?|conda|mamba) [^;&|>]*")
 
 
-def read(reader: "StatementReader", node: ast.Call) -> Value | None:
+def read(reader: StatementReader, node: ast.Call) -> Value | None:
     """Return the value of a call that IPython made of a magic, or None for any other call."""
     match node:
         case ast.Call(ast.Attribute(ast.Call(ast.Name("get_ipython")), method), arguments):
@@ -36,9 +36,7 @@ def read(reader: "StatementReader", node: ast.Call) -> Value | None:
     return None
 
 
-def _read_magic(
-    reader: "StatementReader", site: ast.Call, name: str, line: str, body: str
-) -> Value:
+def _read_magic(reader: StatementReader, site: ast.Call, name: str, line: str, body: str) -> Value:
     tracker, result = reader.tracker, frozenset([reader.tracker.new(site)])
     if name in AROUND_CODE:
         lines = body if name == "capture" else f"{OPTIONS.sub('', line)}\n{body}"
@@ -81,7 +79,7 @@ def _read_magic(
     return reader.calls.library.apply(site, traits, NOTHING, Arguments())
 
 
-def _open_pylab(reader: "StatementReader") -> None:
+def _open_pylab(reader: StatementReader) -> None:
     imports = "import numpy, matplotlib; from pylab import *; from numpy import *"
     reader.read_block(ast.parse(imports).body)
     for name, path in [

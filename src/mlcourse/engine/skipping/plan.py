@@ -85,7 +85,7 @@ class Planner:
             # Only a statement that is run can be seen to fail, so no other is relied on to succeed.
             hopeful = self._trace_back(wanted, self.read(lambda key: True)).keys
             return self._trace_back(hopeful, self.read(hopeful.__contains__))
-        except (Unfathomable, RecursionError):
+        except Unfathomable, RecursionError:
             return self._unskipped()
 
     def read(self, relied_on: Callable[[Key], bool] = lambda key: False) -> Reading:

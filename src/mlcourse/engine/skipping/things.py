@@ -37,11 +37,11 @@ class Word(_Unique):
 class Thing:
     """Mutable objects that one expression, or one function, makes in one top-level statement."""
 
-    holds: set["Item"] = field(default_factory=set)  # What can be taken out of it.
-    behind: set["Item"] = field(default_factory=set)  # What else it uses: its class, its source.
+    holds: set[Item] = field(default_factory=set)  # What can be taken out of it.
+    behind: set[Item] = field(default_factory=set)  # What else it uses: its class, its source.
     container: bool = False  # Like a list. An item of an array, in contrast, may be a view of it.
     # For an iterator or the like, which changes when it is read: what it then does and yields.
-    resume: Callable[[], "Value"] | None = None
+    resume: Callable[[], Value] | None = None
     buffers: bool = False  # An open file, which is written once nothing refers to it.
 
 
@@ -54,7 +54,7 @@ SOME_STRING: Value = frozenset([ANY_WORD])
 
 @dataclass(eq=False)
 class Scope:
-    parent: "Scope | None" = None  # None for a module.
+    parent: Scope | None = None  # None for a module.
     own: frozenset[str] = frozenset()  # The local names.
     declared_global: frozenset[str] = frozenset()
     is_class: bool = False
@@ -63,10 +63,10 @@ class Scope:
     stars: list[str] = field(default_factory=list)  # The libraries that `import *` has opened.
 
     @property
-    def module(self) -> "Scope":
+    def module(self) -> Scope:
         return self.parent.module if self.parent else self
 
-    def home_of(self, name: str) -> "Scope":
+    def home_of(self, name: str) -> Scope:
         if name in self.declared_global:
             return self.module
         return self if not self.parent or name in self.own else self.parent.home_of(name)

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 from mlcourse.engine.skipping.things import (
     ANY_WORD,
@@ -28,7 +28,6 @@ from mlcourse.engine.skipping.things import (
 Place = Thing | tuple[Scope, str]  # An object, or a variable.
 Key = tuple[int, int]  # A step, and a statement in it.
 BUDGET = 2.0  # Seconds of CPU for one reading of a notebook.
-Made = TypeVar("Made")
 
 
 @dataclass
@@ -81,7 +80,7 @@ class Tracker:
         if self._visits % 32 == 0 and time.thread_time() > self._deadline:
             raise Unfathomable
 
-    def once(self, key: Hashable, make: Callable[[], Made]) -> Made:
+    def once[Made](self, key: Hashable, make: Callable[[], Made]) -> Made:
         """Return the same object for the same key within a statement, so that loops settle."""
         if key not in self._made:
             self._made[key] = make()
