@@ -1,11 +1,13 @@
 import os
 import shutil
+import signal
 import sys
 
 import pytest
 from filelock import FileLock
 
 sys.modules.setdefault("rfc3987_syntax", None)  # As the command line does, to start faster.
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job would pass on none.
 
 from support import Course, mlcourse  # noqa: E402
 

@@ -89,7 +89,9 @@ def by_nbgrader(tmp_path_factory):
     """All the cases in one notebook, since a kernel is slow to start."""
     write_tree(folder := tmp_path_factory.mktemp("kernel"), GIVEN)
     (folder / "simulate").chmod(0o755)
-    cells = [cell for case in CASES.values() for cell in case]
+    # By default, Python 3.14 gives a pool's workers none of a notebook's functions.
+    forking = "import multiprocessing\nmultiprocessing.set_start_method('fork')"
+    cells = [forking, *(cell for case in CASES.values() for cell in case)]
     return dict(zip(CASES, nbgrader_scores(program(FIRST, *cells), folder), strict=True))
 
 

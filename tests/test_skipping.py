@@ -1,6 +1,7 @@
 """Work that no test needs is skipped, and skipping never changes a score."""
 
 import random
+import sys
 from dataclasses import replace
 
 import pytest
@@ -34,6 +35,10 @@ SCALER = "from sklearn.preprocessing import StandardScaler"
 # Set-up, a cell that looks like a demonstration, and what is true only if that cell has run.
 NEEDED = {
     "method": ("", "data.sort()", SORTED),
+    "type_alias": ("", "type Rows[T] = list[T]", "Rows.__name__ == 'Rows'"),
+    "later_annotation": ("def f(x: Later): pass", "Later = int", "f.__annotations__['x'] is int"),
+    "later_in_alias": ("type Row = Later", "Later = int", "Row.__value__ is int"),
+    "template": ("text = t'{data}'", "text.values[0].sort()", SORTED),
     "alias": ("other = data", "other.sort()", SORTED),
     "alias_in_container": ("box = {'k': [data]}", "box['k'][0].sort()", SORTED),
     "alias_by_append": ("box = []\nbox.append(data)", "for row in box: row.sort()", SORTED),
@@ -137,6 +142,7 @@ IDLE = {
     "plot": "plt.contourf(X, Y, field(X, Y, charges))\nplt.colorbar()\nplt.show()",
     "axes": "fig, axes = plt.subplots(1, 2)\nfor ax, Z in zip(axes.flat, [X, Y]):\n    ax.imshow(Z)\n    ax.set_title('z')",
     "own_array": "Z = field(X, Y, charges)\nZ[Z > 1] = 1\nZ *= 2",
+    "annotated": "def g[T](x: T, b: Body) -> np.ndarray: pass\ntype Pair = tuple[Body, Body]\nplt.plot(axis)",
     "copy": "Z = X.copy()\nZ[0][0] = 5\nmore = list(charges)\nmore.append((2, 6, 6))",
     "pixels": "image = np.zeros((3, 3))\nfor i, x in enumerate(axis):\n    for j, y in enumerate(axis):\n        image[i, j] = field(x, y, charges)",
     "own_instance": "b = Body(0)\nfor _ in range(9): b.step()\nprint(b)",
@@ -360,3 +366,11 @@ def test_with_our_checker_a_figure_cell_runs_for_the_answers_that_it_bears_on(sm
 
     assert skipped == dict.fromkeys(answers, "10") | {"is_spoilt_by_it": "0"}
     assert skipped == {student: row["score"] for student, row in small.grade().items()}
+
+
+@pytest.mark.skipif(sys.version_info < (3, 15), reason="lazy imports came with Python 3.15")
+def test_a_demonstration_that_sets_off_a_lazy_import_is_run(skipping):
+    cells = ["import numpy as np\nlazy import seeds", "np.random.seed(2)", "print(seeds.SEED)"]
+    test = check(f"{POINTS} - (np.random.rand() == np.random.RandomState(1).rand())")
+    files = {"seeds.py": b"import numpy as np\nnp.random.seed(SEED := 1)"}
+    assert scores(skipping, program(*cells, test), files) == [POINTS - 1]

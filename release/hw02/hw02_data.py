@@ -2,6 +2,7 @@
 
 from http.client import HTTPException
 from pathlib import Path, PureWindowsPath
+from urllib.error import HTTPError
 from urllib.parse import unquote, urlsplit
 from urllib.request import urlopen
 
@@ -46,6 +47,8 @@ def wget_data(url: str) -> Path:
         with urlopen(url, timeout=60) as response:
             content = response.read()  # Raises if the transfer is cut off.
     except (OSError, HTTPException) as error:
+        if isinstance(error, HTTPError):  # It holds the connection open.
+            error.close()
         raise OSError(f"Could not download {url}: {error}. Nothing was saved.") from error
     # An interrupted write must not pass for a finished download next time.
     partial = path.with_name(f"{name}.part")

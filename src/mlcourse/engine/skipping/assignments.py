@@ -72,7 +72,7 @@ class AssignmentReader(DefinitionReader):
             self.assign(target, value)
 
     def _AnnAssign(self, node: ast.AnnAssign) -> None:
-        self.read(node.annotation)
+        self.read_annotation(node.annotation)
         if node.value:
             self.assign(node.target, self.read(node.value))
 

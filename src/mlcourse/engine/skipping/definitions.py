@@ -32,12 +32,26 @@ class DefinitionReader(AccessReader):
         self.scope = outer
 
     def bind(self, name: str, value: Value) -> None:
-        self.tracker.bind(self.scope.home_of(name), name, value)
+        self.tracker.bind(home := self.scope.home_of(name), name, value)
+        if (home, name) in self.tracker.annotating:
+            self.tracker.write(self.tracker.settings)
+
+    def read_annotation(self, node: ast.AST | None) -> Value:
+        """Python evaluates one only when asked to, so all later values of its names count."""
+        for part in ast.walk(node) if node else ():
+            if isinstance(part, ast.Name):
+                self.tracker.annotating.add((self.scope.home_of(part.id), part.id))
+        return self.read(node)
+
+    def _TypeAlias(self, node: ast.TypeAlias) -> None:
+        self.bind(
+            node.name.id, frozenset([self.tracker.new(node, self.read_annotation(node.value))])
+        )
 
     def _FunctionDef(self, node: ast.FunctionDef) -> None:
         parameters = [part for part in ast.walk(node.args) if isinstance(part, ast.arg)]
         for annotation in [node.returns, *(parameter.annotation for parameter in parameters)]:
-            self.read(annotation)
+            self.read_annotation(annotation)
         self._define(node, self._Lambda(node))
 
     _AsyncFunctionDef = _FunctionDef

@@ -98,6 +98,14 @@ class ExpressionReader(ABC):
         self._any_node(node)
         return SOME_STRING
 
+    def _TemplateStr(self, node: ast.TemplateStr) -> Value:
+        held = SOME_STRING.union(*map(self.read, node.values))
+        return frozenset([self.tracker.new(node, held, container=True)])
+
+    def _Interpolation(self, node: ast.Interpolation) -> Value:
+        self.read(node.format_spec)
+        return self.read(node.value)
+
     def _List(self, node: ast.List | ast.Tuple | ast.Set) -> Value:
         held = NOTHING.union(*map(self.read, node.elts))
         if isinstance(node, ast.Tuple) and not held:

@@ -9,8 +9,10 @@ from mlcourse.engine.skipping.assignments import AssignmentReader
 from mlcourse.engine.skipping.imports import Importer, Sources
 from mlcourse.engine.skipping.things import (
     Library,
+    Unfathomable,
     Value,
     parts,
+    things,
 )
 from mlcourse.engine.skipping.tracker import Footprint, Tracker
 
@@ -119,11 +121,12 @@ class StatementReader(AssignmentReader):
     def _Import(self, node: ast.Import) -> None:
         for alias in node.names:
             whole, top = self.importer.module(alias.name), alias.name.partition(".")[0]
+            _refuse_if_put_off(node, whole)
             self.bind(alias.asname or top, whole if alias.asname else self.importer.module(top))
 
     def _ImportFrom(self, node: ast.ImportFrom) -> None:
         name = self.importer.absolute(node, self.scope)
-        module = self.importer.module(name)
+        _refuse_if_put_off(node, module := self.importer.module(name))
         for alias in node.names:
             if alias.name == "*":
                 self.importer.open_up(module, self.scope)
@@ -135,3 +138,9 @@ class StatementReader(AssignmentReader):
                 else:
                     value = self.attribute(alias, module, alias.name)
                 self.bind(alias.asname or alias.name, value)
+
+
+def _refuse_if_put_off(node: ast.Import | ast.ImportFrom, module: Value) -> None:
+    """After a `lazy import`, of Python 3.15, a module beside the notebook may run at any time."""
+    if getattr(node, "is_lazy", False) and things(module):
+        raise Unfathomable

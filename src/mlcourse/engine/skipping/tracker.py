@@ -56,6 +56,7 @@ class Tracker:
         self.figures = Figures()
         self.figures_last = False  # Beyond their cell, which by default they do not.
         self.ever_written: set[Place] = set()
+        self.annotating: set[Place] = set()  # The variables that annotations name.
         self.hinted = False  # The instructor has said that this cell only shows things.
         self.growth = 0  # Rises whenever an object comes to hold something new.
         self.rebound = (
