@@ -19,7 +19,11 @@ from mlcourse.files import read_tree, zipped
 
 ROOT = Path(__file__).parent.parent
 SCRIPTS = Path(sysconfig.get_path("scripts"))
-ENVIRONMENT = os.environ | {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"}
+QUICK_START = ROOT / "tests/quick_start"
+ENVIRONMENT = os.environ | {
+    "PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}",
+    "PYTHONPATH": str(QUICK_START),
+}
 
 # Answers to the assignment that `mlcourse new` writes. Its two tests give 4 and 6 points.
 RIGHT = "def weighted_mean(x, sigma):\n    return np.sum(x / sigma**2) / np.sum(1 / sigma**2)"

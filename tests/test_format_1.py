@@ -8,7 +8,7 @@ import sys
 import tarfile
 
 import pytest
-from support import CANVAS, PARTLY_RIGHT, RIGHT, ROOT, Course, as_bytes, outcome
+from support import CANVAS, PARTLY_RIGHT, QUICK_START, RIGHT, ROOT, Course, as_bytes, outcome
 
 from mlcourse.files import read_tree
 
@@ -19,7 +19,7 @@ UNEQUAL = "weighted_mean-unequal"
 class OldCourse(Course):
     def run(self, *arguments):
         command = [sys.executable, "-m", "mlcourse", *map(str, arguments)]
-        environment = os.environ | {"PYTHONPATH": str(self.program)}
+        environment = os.environ | {"PYTHONPATH": f"{self.program}{os.pathsep}{QUICK_START}"}
         run = subprocess.run(
             command, cwd=self.root, env=environment, capture_output=True, text=True
         )

@@ -35,6 +35,9 @@ def course(hw02_original, tmp_path_factory):
         },
         "hard_coded": dict.fromkeys(right, "") | {name: replaying(course, name) for name in right},
     }  # fmt: skip
+    answers["mixed"] = answers["no_helpers"] | {
+        name: answers["mistake0"][name] for name in list(answers["no_helpers"])[::2]
+    }
     course.configure("c.Grading.seconds = 5")
     notebooks = {f"{n}.ipynb": course.notebook(**a) for n, a in answers.items()}
     # One student answers the self-checks, and another forgets the quotes.
@@ -111,14 +114,12 @@ def test_a_hang_or_a_crash_costs_only_its_function(course):
 def test_plain_nbgrader_gives_the_same_score(course, tmp_path):
     plain = course.copy_to(tmp_path)
     (plain.root / "nbgrader_config.py").write_text("")
-    for student in ("no_helpers", "mistake0"):
-        plain.nbgrader("autograde", "hw02", "--student", student, "--force")
-        notebook = json.loads((plain.root / f"autograded/{student}/hw02/hw02.ipynb").read_text())
-        assert any(one.get("execution_count") for one in notebook["cells"])  # A real kernel ran it.
-        with plain.gradebook() as book:
-            assert book.find_submission("hw02", student).score == float(
-                course.rows[student]["score"]
-            )
+    plain.nbgrader("autograde", "hw02", "--student", "mixed", "--force")
+    notebook = json.loads((plain.root / "autograded/mixed/hw02/hw02.ipynb").read_text())
+    assert any(one.get("execution_count") for one in notebook["cells"])  # A real kernel ran it.
+    with plain.gradebook() as book:
+        score = book.find_submission("hw02", "mixed").score
+    assert 40 <= score == float(course.rows["mixed"]["score"]) < 80
 
 
 def test_demo_grades_the_example_class(tmp_path, monkeypatch):

@@ -1,6 +1,5 @@
 """Blackboard: a flat zip with every attempt, and a Grade Center file that goes by username."""
 
-import os
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
@@ -72,8 +71,9 @@ def _title(heads: set[str], known: Collection[str]) -> str:
 
     That is the start that leaves the most known usernames, or else the longest.
     """
-    shared = os.path.commonprefix(list(heads))
-    titles = [shared[: end + 1] for end, letter in enumerate(shared) if letter == "_"]
+    first = min(heads, default="")
+    starts = (first[: end + 1] for end, letter in enumerate(first) if letter == "_")
+    titles = [start for start in starts if all(head.startswith(start) for head in heads)]
     return max(
         reversed(titles),
         key=lambda title: sum(head.removeprefix(title) in known for head in heads),

@@ -1,9 +1,10 @@
 """Text, and the containers whose members are compared each by its own kind."""
 
-import os
+import operator
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -30,7 +31,7 @@ class Text(Kind):
             cause = Cause("capitals", "Only the capital letters differ.")
         elif "".join(got.split()) == "".join(expected.split()):
             cause = Cause("spacing", "Only the spaces or line breaks differ.")
-        same = len(os.path.commonprefix([expected, got]))
+        same = sum(takewhile(bool, map(operator.eq, expected, got)))
         yours, right = (
             repr(t[same : same + 12]) if t[same:] else "the end" for t in (got, expected)
         )
