@@ -56,6 +56,11 @@ def test_the_data_file_is_what_the_generator_makes():
         pd.testing.assert_frame_equal(pd.read_hdf(data.DATA_FILE, key), table)
 
 
+def test_the_data_file_has_no_table_format_whose_text_pandas_2_could_not_read():
+    with pd.HDFStore(data.DATA_FILE, "r") as store:
+        assert [store.get_storer(key).format_type for key in store] == ["fixed"] * 3
+
+
 def test_the_simulation_has_the_stated_physics():
     events = data.simulate(30_000, np.random.RandomState(1))
     for name, mass, stated in [

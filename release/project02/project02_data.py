@@ -81,7 +81,8 @@ def write_tables(path: Path = DATA_FILE) -> None:
     """Write the tables to an HDF5 file. Its time stamps are all that changes between runs."""
     with pd.HDFStore(path, "w", complevel=9) as store:
         for key, table in generate_tables().items():
-            store.put(key, table, format="table", index=False)
+            # pandas 2, as on Colab, can read the text that pandas 3 writes only in this form.
+            store.put(key, table.astype({"species": object}), format="fixed")
 
 
 if __name__ == "__main__":
