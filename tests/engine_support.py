@@ -9,7 +9,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 from nbgrader.preprocessors import Execute
 from nbgrader.utils import determine_grade
 
-from mlcourse.engine.job import Method, Program
+from mlcourse.engine.job import NO_SCORE, Method, Program
 from mlcourse.engine.pool import Engine
 from mlcourse.settings import Grading
 
@@ -65,7 +65,7 @@ def run(started, *cells, files=None):
 def scores(started, notebook, files=None):
     results = started.run([notebook], files or {})[0]
     tests = [results[int(name[1:])] for name in notebook.full if int(name[1:]) in results]
-    return [0 if r.failure else POINTS if r.credit is None else r.credit for r in tests]
+    return [0 if r.failure else POINTS if r.credit in (None, NO_SCORE) else r.credit for r in tests]
 
 
 def nbgrader_scores(notebook, folder):

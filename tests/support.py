@@ -184,6 +184,13 @@ def graded_cell(make, source, grade_id, points, solution=False):
     return make(source, metadata={"nbgrader": marks})
 
 
+def answer_cell(grade_id, solution):
+    marks = {"grade": False, "grade_id": grade_id, "schema_version": 3}
+    marks |= {"solution": True, "locked": False}
+    source = f"### BEGIN SOLUTION\n{solution}\n### END SOLUTION"
+    return new_code_cell(source, metadata={"nbgrader": marks})
+
+
 def as_bytes(content):
     if isinstance(content, dict):
         content = json.dumps(content, indent=1)

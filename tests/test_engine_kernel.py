@@ -5,7 +5,7 @@ import json
 import pytest
 from engine_support import POINTS, Cell, check, engine, nbgrader_scores, program, run, scores, text
 
-from mlcourse.engine.job import Failure, Limit
+from mlcourse.engine.job import NO_SCORE, Failure, Limit
 from mlcourse.files import write_tree, zipped
 
 SWAP = "import io, sys\nold, sys.stdout = sys.stdout, io.StringIO()\n{}\nsaid = sys.stdout.getvalue()\nsys.stdout = old\n"
@@ -113,7 +113,10 @@ def test_score_is_that_of_a_real_kernel(started, by_nbgrader, case):
         ("np.int8(1)", 1),
         ("np.array(0.5)", 0.5),
         ("fractions.Fraction(1, 2)", 0.5),
-        ("np.False_", None),
+        ("np.False_", NO_SCORE),
+        ("np.nan", NO_SCORE),
+        ("1 - 3", NO_SCORE),
+        ("np.True_", None),
         ("'1'", None),
         ("np.zeros(1)", None),
         ("print('1', file=sys.stderr); logging.error('x'); warnings.warn('y')", None),

@@ -3,7 +3,7 @@
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
-from support import Course, cell, graded_cell, outcome
+from support import Course, answer_cell, cell, graded_cell, outcome
 
 from mlcourse.files import write_tree, zipped
 
@@ -24,18 +24,6 @@ SUPPLIED = zipped({"numbers.txt": bytes(range(256)) * 8000}, compression=0)
 ZIP_READER = "import zipfile\nspeed = int(zipfile.ZipFile('own.zip').read('v'))"
 
 
-def answer(grade_id, solution, stub=""):
-    marks = {
-        "grade": False,
-        "grade_id": grade_id,
-        "schema_version": 3,
-        "solution": True,
-        "locked": False,
-    }
-    source = f"{stub}### BEGIN SOLUTION\n{solution}\n### END SOLUTION"
-    return new_code_cell(source, metadata={"nbgrader": marks})
-
-
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
     folder = tmp_path_factory.mktemp("ordinary")
@@ -44,10 +32,10 @@ def course(tmp_path_factory):
         cells=[
             new_markdown_cell("# Motion\n## How fast"),
             new_code_cell("import constants"),
-            answer("speed", "speed = 3 * constants.UNIT"),
+            answer_cell("speed", "speed = 3 * constants.UNIT"),
             graded_cell(new_code_cell, "assert speed == 3", "speed-test", 1),
             new_markdown_cell("## How far"),
-            answer("distance", "distance = 6"),
+            answer_cell("distance", "distance = 6"),
             graded_cell(new_code_cell, "assert distance == 6", "distance-test", 2),
             graded_cell(new_code_cell, "import mine\nassert mine.time == 2", "mine-test", 4),
             graded_cell(new_code_cell, "assert speed > 100", "just-for-fun", 0),

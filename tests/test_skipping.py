@@ -75,6 +75,7 @@ NEEDED = {
     "inherited": ("class A:\n    def go(s): data.sort()\nclass B(A):\n    def go(s): super().go()", "B().go()", SORTED),
     "operator": ("class A:\n    def __neg__(s): data.sort()\na = A()", "-a", SORTED),
     "property": ("class A:\n    @property\n    def p(s): return data\na = A()", "a.p.sort()", SORTED),
+    "cached_property": ("class A:\n    m = 1\n    @functools.cached_property\n    def w(s): return s.m\na = A()", ["print(a.w)", "a.m = 2"], "a.w == 1"),
     "iterator": ("it = iter(data)", "print(list(it))", "next(it, 0) == 0"),
     "generator": ("def f():\n    data.sort()\n    yield\ng = f()", "for _ in g: pass", SORTED),
     "generator_expression": ("g = (x.sort() for x in [data])", "any(g)", SORTED),

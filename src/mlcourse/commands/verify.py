@@ -17,7 +17,7 @@ from mlcourse.engine.job import Method
 from mlcourse.grading.flag_problems import lost_tests
 from mlcourse.grading.grader import Grader
 from mlcourse.grading.results import Examination
-from mlcourse.grading.self_test import examine_release
+from mlcourse.grading.self_test import examine_release, without_usual_endings
 from mlcourse.reporting.sentences import number, refusal, sentence
 
 Claim = tuple[str, list[str]]  # A statement, and the faults that refute it.
@@ -48,6 +48,7 @@ def _grading_claims(course: Course, assignment: Assignment) -> Iterator[Claim]:
     course.settings.unconfined |= bool(sandbox.obstacle())  # It is the author's own code.
     with closing(Grader(course, assignment)) as grader:
         solved, blank = (examine_release(grader, solved) for solved in (True, False))
+    solved, blank = (without_usual_endings(one, solved) for one in (solved, blank))
     yield "grading gives the solved release full marks", list(_not_full(assignment, solved))
     faults = list(_not_nil(assignment, blank))
     yield "grading gives the blank release nothing, and asks nobody", faults

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from nbformat import NotebookNode
 
 Output = dict[str, Any]  # In nbformat's form.
+NO_SCORE = -1.0  # The credit of a test that ends in False, NaN or a negative number.
 
 
 class EngineFault(Exception):

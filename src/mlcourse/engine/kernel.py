@@ -181,7 +181,7 @@ class Kernel:
 
     def note_error(self, error: BaseException) -> None:
         """Keep for the judge what an error says about this machine, such as a missing module."""
-        self._lookout.note_error(error)
+        self._lookout.note_error(error, self.variables)
 
 
 def _seed_generators(seed: int = 0) -> None:

@@ -20,6 +20,7 @@ from typing import Any
 from IPython.core.error import StdinNotImplementedError
 
 from mlcourse import code
+from mlcourse.engine.older_libraries import more_lenient
 
 MOST_SIGHTINGS = 20  # For one request.
 DOWNLOAD = re.compile(
@@ -38,6 +39,7 @@ class Sighting(StrEnum):
     NETWORK = "network"
     KEYBOARD = "keyboard"
     CALL = "call"
+    VERSION = "version"
 
 
 class Lookout:
@@ -77,7 +79,9 @@ class Lookout:
         seen, self._seen = self._seen, {}
         return list(seen)
 
-    def note_error(self, error: BaseException) -> None:
+    def note_error(self, error: BaseException, variables: dict[str, Any]) -> None:
+        if library := more_lenient(error, variables):
+            self.note(Sighting.VERSION, library)
         for link in _chain(error):
             if isinstance(link, ModuleNotFoundError) and link.name:
                 self.note(Sighting.MODULE, link.name)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from IPython.core.error import StdinNotImplementedError
 
-from mlcourse.engine.job import Failure, Output, error_output
+from mlcourse.engine.job import NO_SCORE, Failure, Output, error_output
 
 SHOWN_FRAMES = 4
 
@@ -56,8 +56,11 @@ def as_credit(value: Any) -> float | None:
     """Return the number that a test ended in. By nbgrader's rule, whatever prints as one is one."""
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value[()]
+    if value is False or value is np.False_:
+        return NO_SCORE
     if isinstance(value, bool | np.bool_ | list | tuple | dict | set | str | np.ndarray):
         return None
     with suppress(Exception):
-        return float(value if isinstance(value, numbers.Number) else repr(value))  # type: ignore[arg-type]
+        number = float(value if isinstance(value, numbers.Number) else repr(value))  # type: ignore[arg-type]
+        return number if number >= 0 else NO_SCORE
     return None

@@ -11,6 +11,7 @@ from typing import Any
 from mlcourse import code
 from mlcourse.engine.job import Hindrance, Obstacle
 from mlcourse.engine.lookout import MOST_SIGHTINGS, Sighting
+from mlcourse.engine.older_libraries import LIBRARIES
 from mlcourse.sandbox.rules import Confinement, Way
 from mlcourse.sandbox.visible import can_read
 
@@ -32,6 +33,8 @@ def confirmed(sightings: Any, rules: Confinement, nameable: list[str] | None) ->
                 if MODULE_NAME.fullmatch(name) and name not in NEVER_INSTALLED:
                     safe = nameable is None or name in nameable
                     found.append(Obstacle(Hindrance.MISSING_MODULE, name if safe else "a module"))
+            case [Sighting.VERSION, str(name)] if name in LIBRARIES:
+                found.append(Obstacle(Hindrance.MISSING_MODULE, f"another version of {name}"))
             case [Sighting.KEYBOARD, _]:
                 found.append(Obstacle(Hindrance.SANDBOX, "the keyboard"))
             case _ if rules.way is Way.UNCONFINED:

@@ -9,7 +9,12 @@ from itertools import islice
 from mlcourse.engine.job import EngineFault
 from mlcourse.errors import UsageError
 from mlcourse.grading.grader import Examined, Grader
-from mlcourse.grading.self_test import excuse_faulty_tests, faulty_tests
+from mlcourse.grading.self_test import (
+    examine_release,
+    excuse_faulty_tests,
+    faulty_tests,
+    without_usual_endings,
+)
 from mlcourse.notes import Finding, Ungradable, note
 from mlcourse.submissions.receipts import Receipt
 from mlcourse.submissions.store import Store
@@ -29,16 +34,18 @@ class Batch:
         pool, waiting = ThreadPoolExecutor(self.jobs), iter(receipts)
         running: dict[Future[Examined], Receipt] = {}
         try:
-            self_test = pool.submit(faulty_tests, self.grader)
+            self_test = pool.submit(examine_release, self.grader, solved=True)
             while True:
                 for receipt in islice(waiting, self.jobs + 2 - len(running)):
                     running[pool.submit(self._examine, receipt)] = receipt
                 if not running:
                     return
-                self.faulty = self_test.result()
+                solved = self_test.result()
+                self.faulty = faulty_tests(self.grader.assignment, solved)
                 for future in wait(running, return_when=FIRST_COMPLETED).done:
                     examined = future.result()
-                    excused = excuse_faulty_tests(examined.examination, self.faulty)
+                    excused = without_usual_endings(examined.examination, solved)
+                    excused = excuse_faulty_tests(excused, self.faulty)
                     yield running.pop(future), replace(examined, examination=excused)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)

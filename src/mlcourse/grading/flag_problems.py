@@ -7,10 +7,10 @@ from nbgrader.utils import is_solution
 
 from mlcourse import code
 from mlcourse.assignment.template import Assignment
-from mlcourse.engine.job import Failure, Method
+from mlcourse.engine.job import NO_SCORE, Failure, Method
 from mlcourse.grading.results import Outcome, TestResult
 from mlcourse.grading.work import Run
-from mlcourse.notebooks import is_test
+from mlcourse.notebooks import grade_id, is_test
 from mlcourse.notes import Finding, Note, note
 from mlcourse.repair.rebuild import Slot
 
@@ -27,12 +27,18 @@ def lost_tests(assignment: Assignment, tests: dict[str, TestResult]) -> list[str
 
 
 def slips_of_form(assignment: Assignment, run: Run, tests: dict[str, TestResult]) -> Iterator[Note]:
-    """Yield a problem for each answer that may be right, but that the tests never reached."""
+    """Yield a problem for each test that gave no proper score, or never reached its answer."""
     lost = lost_tests(assignment, tests)
     for key in (
         key for key, test in tests.items() if test.score is None and assignment.points[key]
     ):
         yield note(Finding.TOO_MUCH_CREDIT, assignment.parts[key], cells=[key])
+    for slot, _, result in run:
+        if (
+            result.credit == NO_SCORE
+            and assignment.points[key := run.rebuilt.template.key(slot.cell)]
+        ):
+            yield note(Finding.ENDS_IN_FALSE, grade_id(slot.cell), cells=[key])
     defined = {
         n for slot, _, _ in run if slot.is_students for n in code.functions(slot.cell.source)
     }
@@ -55,7 +61,8 @@ def remarks_on(assignment: Assignment, run: Run, tests: dict[str, TestResult]) -
         if result.limit:
             yield note(Finding.STOPPED, part if is_test(slot.cell) else "", result.limit.name)
         if result.failure is Failure.SYNTAX and slot.is_students and part in failed:
-            yield note(Finding.SYNTAX_ERROR, part)
+            ordinary = run.rebuilt.template.method is Method.ORDINARY  # Its parts are its tests.
+            yield note(Finding.SYNTAX_ERROR, (ordinary and grade_id(slot.cell)) or part)
 
 
 def _is_renamed(run: Run, slot: Slot, defined: Collection[str]) -> bool:

@@ -14,7 +14,7 @@ from mlcourse.engine.pool import Engine
 from mlcourse.files import Files
 from mlcourse.gradebook.ledger import Basis
 from mlcourse.grading.flag_problems import lost_tests, remarks_on, slips_of_form
-from mlcourse.grading.our_machine import blame_our_machine, cell_suspects, file_suspects
+from mlcourse.grading.our_machine import blame_our_machine, file_suspects
 from mlcourse.grading.results import Examination, Outcome, TestResult
 from mlcourse.grading.score import score_tests, staff_notebook
 from mlcourse.grading.work import (
@@ -64,14 +64,14 @@ class Grader:
         files = unzip_work(files, Allowance(self.course.settings.submission_mb, assignment.given))
         choice = choose(assignment, files, attempts)
         chosen = [candidate.file for candidate in choice.chosen if candidate.file]
-        beside = files_beside(chosen, files, self.course.directory)
+        beside, ignored = files_beside(chosen, files, self.course.directory)
         beside = with_original_names(beside, receipt.lms, attempts)
 
         # Repair the notebooks, and run them in the sandbox.
         runs = self._best_runs([rebuild(candidate.match) for candidate in choice.chosen], beside)
 
         # Score them, and note every doubt.
-        suspects = file_suspects(assignment, beside, receipt.left_out)
+        suspects = file_suspects(assignment, beside, receipt.left_out, ignored)
         tests: dict[str, TestResult] = {}
         blank, problems, remarks = [], list(choice.problems), list(choice.remarks)
         for candidate, run in zip(choice.chosen, runs, strict=True):
@@ -81,8 +81,8 @@ class Grader:
                 continue
             own = score_tests(run)
             lost = lost_tests(assignment, own)
-            doubts = [*suspects, *cell_suspects(run, candidate.match.cells)]
-            ours = list(blame_our_machine(run, lost, doubts, [*assignment.given, *beside]))
+            at_hand = [*assignment.given, *beside]
+            ours = list(blame_our_machine(run, lost, suspects, at_hand, candidate.match.cells))
             blamed = {key for problem in ours for key in problem.cells}
             tests |= own | {key: replace(own[key], outcome=Outcome.OUR_MACHINE) for key in blamed}
             blank += blank_answers(run.rebuilt, run.parts)

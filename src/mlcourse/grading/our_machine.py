@@ -1,8 +1,9 @@
 """Find the points that may have been lost to our machine, and not to the student's work."""
 
+import ast
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -10,8 +11,11 @@ from nbformat import NotebookNode
 
 from mlcourse import code
 from mlcourse.assignment.template import Assignment
-from mlcourse.engine.job import Failure, Hindrance, Method, Obstacle
+from mlcourse.engine.job import Failure, Hindrance, Method, Obstacle, Result
+from mlcourse.engine.modules import LARGEST
+from mlcourse.engine.outputs import errors_in
 from mlcourse.files import Files
+from mlcourse.grading import library_changes
 from mlcourse.grading.knock_on import made_by, mentions, spread
 from mlcourse.grading.telltales import is_misspelt, telltales
 from mlcourse.grading.work import Run, error_text
@@ -26,6 +30,12 @@ FINDINGS = {
 }
 GENERATED = re.compile(r"checker\.pyz|README\.md|\w+_checks\.\w+")  # They change with each build.
 EVERYTHING = "*"
+WITHOUT_RAISING = re.compile("command not found|ChainedAssignmentError")
+# If a cell is saved with the same one of these as it raises here, our machine is not the cause.
+TELLING_ERRORS = """
+    ModuleNotFoundError ImportError AttributeError TypeError ValueError KeyError FileNotFoundError
+    UnicodeDecodeError
+""".split()
 
 
 @dataclass(frozen=True)
@@ -39,20 +49,25 @@ class Suspect:
 
 
 def file_suspects(
-    assignment: Assignment, beside: Files, left_out: Collection[str]
+    assignment: Assignment, beside: Files, left_out: Collection[str], ignored: Collection[str]
 ) -> list[Suspect]:
     """Return the files that are not here what they were for the student."""
     edited = [
         name
         for name in beside.keys() & assignment.given.keys()
         if not GENERATED.fullmatch(name) and not name.endswith(".ipynb")
-        if beside[name].splitlines() != assignment.given[name].splitlines()
+        if beside[name] != assignment.given[name]
+        if _meaning(name, beside[name]) != _meaning(name, assignment.given[name])
     ]
     files = [(Finding.EDITED_FILE, name) for name in sorted(edited)]
     files += [(Finding.FILE_MISSING, name) for name in assignment.editable if name not in beside]
     files += [(Finding.LEFT_OUT, name) for name in left_out]
     modules = {n: text for n, text in (beside | assignment.given).items() if n.endswith(".py")}
-    suspects = []
+    suspects = [
+        Suspect(Finding.NOT_COLLECTED, name, frozenset([PurePosixPath(name).name]))
+        for name in ignored
+        if name not in assignment.given
+    ]
     for finding, name in files:
         path = PurePosixPath(name)
         users = [n for n, text in modules.items() if path.stem.encode(errors="replace") in text]
@@ -61,8 +76,19 @@ def file_suspects(
     return suspects
 
 
+def _meaning(name: str, content: bytes) -> object:
+    """Return what stays the same if an editor changes line ends, or the student adds a comment."""
+    small_module = name.endswith(".py") and len(content) <= LARGEST
+    tree = code.parse(content.decode("utf-8-sig", "replace")) if small_module else None
+    return ast.dump(tree) if tree else content.splitlines()
+
+
 def blame_our_machine(
-    run: Run, lost: Collection[str], suspects: list[Suspect], files: Collection[str]
+    run: Run,
+    lost: Collection[str],
+    suspects: list[Suspect],
+    files: Collection[str],
+    handed_in: Sequence[Cell],
 ) -> Iterator[Note]:
     """Yield a problem for each suspect that lost tests depend on. The run had those `files`."""
     template = run.rebuilt.template
@@ -71,7 +97,14 @@ def blame_our_machine(
         return
     explained: set[str] = set()
     sources = [slot.cell.source for slot, _, _ in run if slot.cell.cell_type == "code"]
-    for suspect in [*_obstacles(run), *_told_by_errors(run, files), *suspects]:
+    as_at_home = _failing_as_at_home(run, handed_in)
+    for suspect in [
+        *_obstacles(run, as_at_home),
+        *_told_by_output(run, files, as_at_home),
+        *_told_by_code(run),
+        *suspects,
+        *_cell_suspects(run, handed_in),
+    ]:
         spoilt = spread(sources, suspect.spoilt)
         cells = [
             template.key(slot.cell)
@@ -99,12 +132,25 @@ def blame_our_machine(
         yield note(Finding.PASSED_AT_HOME, names, cells=passed_at_home)
 
 
-def _obstacles(run: Run) -> Iterator[Suspect]:
+def _failing_as_at_home(run: Run, handed_in: Iterable[Cell]) -> list[Result]:
+    saved = {squeezed(c.source): c.raised for c in handed_in if c.raised in TELLING_ERRORS}
+    return [
+        result
+        for slot, _, result in run
+        if not result.failed_hidden
+        for error in errors_in(result.outputs)[:1]
+        if error["ename"] == saved.get(squeezed(slot.cell.source))
+    ]
+
+
+def _obstacles(run: Run, as_at_home: list[Result]) -> Iterator[Suspect]:
+    theirs_too = {obstacle for result in as_at_home for obstacle in result.obstacles}
     spoilt: dict[Obstacle, set[str]] = defaultdict(set)
     met: dict[Obstacle, set[str]] = defaultdict(set)
     for slot, _, result in run:
         for obstacle in result.obstacles:
-            if obstacle.hindrance is Hindrance.MISSING_MODULE and is_misspelt(obstacle.subject):
+            missing = obstacle.hindrance is Hindrance.MISSING_MODULE
+            if obstacle in theirs_too or (missing and is_misspelt(obstacle.subject)):
                 continue
             spoilt[obstacle] |= _spoilt_by(obstacle, slot.cell.source, run.rebuilt.template.method)
             met[obstacle].add(run.rebuilt.template.key(slot.cell))
@@ -113,18 +159,30 @@ def _obstacles(run: Run) -> Iterator[Suspect]:
         yield Suspect(finding, obstacle.subject, frozenset(names), frozenset(met[obstacle]))
 
 
-def _told_by_errors(run: Run, files: Collection[str]) -> Iterator[Suspect]:
+def _told_by_output(
+    run: Run, files: Collection[str], as_at_home: list[Result]
+) -> Iterator[Suspect]:
     own = "\n".join(slot.cell.source for slot, _, _ in run if slot.is_students)
     for slot, _, result in run:
         printed = (output["text"] for output in result.outputs if "text" in output)
         said = "\n".join([*printed, error_text(result.outputs)])
-        failed = result.failure or "command not found" in said  # A shell line raises nothing.
+        failed = (result.failure and result not in as_at_home) or WITHOUT_RAISING.search(said)
         for finding, subject in telltales(said, own, files) if failed else ():
             key = run.rebuilt.template.key(slot.cell)
             yield Suspect(finding, subject, made_by(slot.cell.source), frozenset([key]))
 
 
-def cell_suspects(run: Run, handed_in: Iterable[Cell]) -> Iterator[Suspect]:
+def _told_by_code(run: Run) -> Iterator[Suspect]:
+    own = (s.cell.source for s, _, _ in run if s.is_students and s.cell.cell_type == "code")
+    for text in (text for source in own for text in code.statements(source)):
+        for library, name in dict.fromkeys(library_changes.silent_in(text)):
+            subject = f"another version of {library}"
+            yield Suspect(Finding.MISSING_MODULE, subject, made_by(text) | {name})
+        if "files.upload(" in text:
+            yield Suspect(Finding.SANDBOX_RULE, "Colab's upload", made_by(text))
+
+
+def _cell_suspects(run: Run, handed_in: Iterable[Cell]) -> Iterator[Suspect]:
     """Yield the student's cells that fail here, though their saved output shows no error.
 
     An undefined name is left out: any kernel forgets it on a restart.

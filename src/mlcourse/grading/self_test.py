@@ -43,9 +43,9 @@ def examine_release(grader: Grader, solved: bool) -> Examination:
         ) from None
 
 
-def faulty_tests(grader: Grader) -> dict[str, str]:
+def faulty_tests(assignment: Assignment, solved: Examination) -> dict[str, str]:
     """Return the tests that fail here on the instructor's own answers, each with its error."""
-    assignment, tests = grader.assignment, examine_release(grader, solved=True).tests
+    tests = solved.tests
     return {
         key: tests[key].for_staff or tests[key].for_student
         for key in lost_tests(assignment, tests)
@@ -53,6 +53,12 @@ def faulty_tests(grader: Grader) -> dict[str, str]:
         and tests[key].outcome is not Outcome.NOT_ATTEMPTED
         and assignment.parts[key] not in assignment.unsolved
     }
+
+
+def without_usual_endings(examination: Examination, solved: Examination) -> Examination:
+    """Ask nobody about a test that ends in False on the instructor's own answer too."""
+    usual = [problem for problem in solved.problems if problem.finding is Finding.ENDS_IN_FALSE]
+    return replace(examination, problems=tuple(p for p in examination.problems if p not in usual))
 
 
 def excuse_faulty_tests(examination: Examination, faulty: Collection[str]) -> Examination:

@@ -10,19 +10,18 @@ from mlcourse.files import Files, is_ignored
 from mlcourse.lms import SYSTEMS
 
 
-def files_beside(notebooks: Iterable[str], files: Files, directory: CourseDirectory) -> Files:
-    """Return the files in the notebooks' folders, less those that nbgrader would not collect."""
+def files_beside(
+    notebooks: Iterable[str], files: Files, directory: CourseDirectory
+) -> tuple[Files, list[str]]:
+    """Return the files in the notebooks' folders that nbgrader would collect, and the others."""
     found: Files = {}
     for notebook in notebooks:
         folder = notebook.removesuffix(PurePosixPath(notebook).name)
         found |= {n.removeprefix(folder): files[n] for n in files if n.startswith(folder)}
-    return {
-        name: content
-        for name, content in found.items()
-        if _is_collected(PurePosixPath(name), directory)
-        # A zip that was opened in search of the notebook is wanted as a zip.
-        and found.keys().isdisjoint(map(str, PurePosixPath(name).parents))
-    }
+    # A zip that was opened in search of the notebook is wanted as a zip.
+    names = [n for n in found if found.keys().isdisjoint(map(str, PurePosixPath(n).parents))]
+    collected = {n: found[n] for n in names if _is_collected(PurePosixPath(n), directory)}
+    return collected, [name for name in names if name not in collected]
 
 
 def with_original_names(files: Files, lms: str, attempts: Mapping[str, int]) -> Files:

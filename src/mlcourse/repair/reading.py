@@ -24,6 +24,7 @@ class Cell:
     marks: dict[str, Any] = field(default_factory=dict)  # nbgrader's metadata, as found.
     attachments: Any = None
     printed: str | None = None  # What it printed when last run; None if it failed or never ran.
+    raised: str = ""  # The type of the error in its saved output.
 
     @property
     def grade_id(self) -> str:
@@ -76,7 +77,12 @@ def _cell(raw: dict[str, Any]) -> Cell:
     marks = metadata["nbgrader"] if isinstance(metadata.get("nbgrader"), dict) else {}
     kind = raw["cell_type"] if raw.get("cell_type") in ("code", "markdown") else "raw"
     cell_id = str(raw.get("id") or metadata.get("id") or "")  # Colab keeps it in the metadata.
-    return Cell(kind, text, cell_id, marks, raw.get("attachments"), _printed(raw))
+    saved = raw.get("outputs")
+    outputs = [o for o in saved if isinstance(o, dict)] if isinstance(saved, list) else []
+    errors = [str(o.get("ename")) for o in outputs if o.get("output_type") == "error"]
+    ran = outputs or isinstance(raw.get("execution_count"), int)
+    printed = _printed(outputs) if ran and not errors else None
+    return Cell(kind, text, cell_id, marks, raw.get("attachments"), printed, "".join(errors[:1]))
 
 
 def joined(text: Any) -> str:
@@ -84,12 +90,7 @@ def joined(text: Any) -> str:
     return "".join(map(str, text)) if isinstance(text, list) else str(text)
 
 
-def _printed(raw: dict[str, Any]) -> str | None:
-    saved = raw.get("outputs")
-    outputs = [o for o in saved if isinstance(o, dict)] if isinstance(saved, list) else []
-    ran = outputs or isinstance(raw.get("execution_count"), int)
-    if not ran or any(output.get("output_type") == "error" for output in outputs):
-        return None
+def _printed(outputs: list[dict[str, Any]]) -> str:
     return "".join(joined(output.get("text", ""))[-2000:] for output in outputs[-20:])
 
 

@@ -75,10 +75,13 @@ WORDS: dict[Finding, str | Callable[..., str]] = {
     Finding.SANDBOX_RULE: "it uses {}, which the sandbox does not allow",
     Finding.EDITED_FILE: "it comes with an edited {}, and was graded with ours",
     Finding.FILE_MISSING: "{} was not handed in",
+    Finding.NOT_COLLECTED: "it reads {}, which nbgrader's ignore or include leaves out",
     Finding.PASSED_AT_HOME: "the saved output shows a pass for {}, which fails here: "
     "the code was changed since, or a library's version or a file differs",
     Finding.FAULTY_TEST: "the test {} fails on the solution too",
     Finding.TOO_MUCH_CREDIT: "a test of {} gave more points than it has",
+    Finding.ENDS_IN_FALSE: "the test {} ends in False, NaN or a negative number, for which "
+    "nbgrader's rule gives full marks",
     Finding.UNMARKED: "to be marked in Formgrader or `mlcourse mark`: {}",
     Finding.CHANGED_UNDER_MARK: "the work or its points changed after it was marked or "
     "commented on by hand: {}",

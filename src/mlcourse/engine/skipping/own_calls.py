@@ -139,6 +139,8 @@ class OwnCalls:
                     arguments = Arguments([frozenset([thing])], loose=others - tracker.shared)
                     given |= self._enter(function, arguments)
                     tracker.circular = True
+                    if function.has_decorator("cached_property"):
+                        tracker.write(thing)
                 tracker.circular |= bool(thing.resume)
                 tracker.store(thing, given)
 

@@ -80,7 +80,7 @@ class Function(Thing):
 
     def has_decorator(self, name: str) -> bool:
         decorators = getattr(self.node, "decorator_list", [])
-        return any(isinstance(d, ast.Name) and d.id == name for d in decorators)
+        return any(name in (getattr(d, "id", ""), getattr(d, "attr", "")) for d in decorators)
 
 
 @dataclass(eq=False, kw_only=True)
