@@ -1,7 +1,6 @@
 """Reference solutions of project02, Identifying Particles by Density Estimation."""
 
 from collections.abc import Callable
-from typing import Self
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -52,7 +51,7 @@ class BayesClassifier:
     def __init__(self, h: Array) -> None:
         self.h = h
 
-    def fit(self, X: Array, y: NDArray) -> Self:
+    def fit(self, X: Array, y: NDArray) -> "BayesClassifier":
         """Learn from the measurements X (N, D) and their labels y (N,)."""
         self.classes_, counts = np.unique(y, return_counts=True)
         self.priors_ = counts / len(y)

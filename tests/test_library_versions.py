@@ -110,6 +110,9 @@ def rows(tmp_path_factory):
         return course.notebook(works=works, speed=speed)
 
     notebooks = {str(n): work(function(source)) for n, source in enumerate(SOURCES)}
+    uploading = "from google.colab import files\ngot = files.upload()\nprint({})\n"
+    notebooks["upload"] = work(uploading.format("got") + function("pass"))
+    notebooks["idle_upload"] = work(uploading.format("1") + function("return False"))
     notebooks |= {"right": work(), "false": work(speed="speed = 4")}
     for source, error in FAILED_AT_HOME.items():
         for student, saved in [(error, error), (f"stale-{error}", "NotImplementedError")]:
@@ -137,6 +140,11 @@ def test_a_slip_asks_for_nobody(rows, source):
 def test_nor_does_an_error_that_the_student_saw_too(rows, error):
     assert outcome(rows[error]) == ("graded", "6")
     assert outcome(rows[f"stale-{error}"]) == ("attention", "6")
+
+
+def test_an_upload_counts_only_if_it_is_used(rows):
+    assert outcome(rows["upload"]) == ("attention", "6")
+    assert outcome(rows["idle_upload"]) == ("graded", "6")
 
 
 def test_a_test_that_ends_in_false_goes_to_a_person_unless_it_does_so_for_the_solution(rows):

@@ -93,7 +93,7 @@ SILENT = {
         # Now this changes only a copy.
         r"\b(?!self\b)(\w+)(\[['\"][^]\n]+\]|\.\w+)\.\w+\(.*inplace *= *True",
         r"()\.dtypes? *[=!]= *(object\b|['\"](object|O)['\"])",  # Text has a dtype of its own.
-        r"()\.astype\(.*int.*\) *//? *(10 *\*\* *9|1e9|1_?000_?000_?000)\b",  # Times were in ns.
+        r"()\.astype\([^)]*int.*/ *(10 *\*\* *9|1e9|1_?000_?000_?000)\b",  # Times were in ns.
     ],
 }
 LONGEST_LINE = 300  # The patterns' time grows with its square.

@@ -174,12 +174,15 @@ def _told_by_output(
 
 def _told_by_code(run: Run) -> Iterator[Suspect]:
     own = (s.cell.source for s, _, _ in run if s.is_students and s.cell.cell_type == "code")
-    for text in (text for source in own for text in code.statements(source)):
-        for library, name in dict.fromkeys(library_changes.silent_in(text)):
-            subject = f"another version of {library}"
-            yield Suspect(Finding.MISSING_MODULE, subject, made_by(text) | {name})
-        if "files.upload(" in text:
-            yield Suspect(Finding.SANDBOX_RULE, "Colab's upload", made_by(text))
+    for source in own:
+        for text in code.statements(source):
+            for library, name in dict.fromkeys(library_changes.silent_in(text)):
+                subject = f"another version of {library}"
+                yield Suspect(Finding.MISSING_MODULE, subject, made_by(text) | {name})
+            if "files.upload(" in text:
+                ends_cell = made_by(text) & mentions(source)  # It uses what was not uploaded.
+                spoilt = made_by(source if ends_cell else text)
+                yield Suspect(Finding.SANDBOX_RULE, "Colab's upload", spoilt)
 
 
 def _cell_suspects(run: Run, handed_in: Iterable[Cell]) -> Iterator[Suspect]:
