@@ -1,6 +1,7 @@
 """Time each test cell as a student's kernel runs it, and all of them with their hidden cases."""
 
 import contextlib
+import gc
 import io
 import sys
 import time
@@ -18,6 +19,7 @@ ROOT = Path(__file__).parent.parent
 
 def seconds_by_cell(notebook: Path, answers: dict[str, str]) -> dict[str, float]:
     """Run the set-up, the answers and the tests, in the notebook's order."""
+    gc.freeze()  # A student's kernel would not have the catalogues' objects to look through.
     variables, seconds = {"__name__": "__main__"}, {}
     for cell in answered(notebook.read_bytes(), answers).cells:
         if cell.cell_type == "code" and not has_tag(cell, "figure"):

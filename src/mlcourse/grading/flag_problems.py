@@ -34,10 +34,8 @@ def slips_of_form(assignment: Assignment, run: Run, tests: dict[str, TestResult]
     ):
         yield note(Finding.TOO_MUCH_CREDIT, assignment.parts[key], cells=[key])
     for slot, _, result in run:
-        if (
-            result.credit == NO_SCORE
-            and assignment.points[key := run.rebuilt.template.key(slot.cell)]
-        ):
+        key = run.rebuilt.template.key(slot.cell)
+        if result.credit == NO_SCORE and assignment.points[key]:
             yield note(Finding.ENDS_IN_FALSE, grade_id(slot.cell), cells=[key])
     defined = {
         n for slot, _, _ in run if slot.is_students for n in code.functions(slot.cell.source)

@@ -4,7 +4,7 @@ import ast
 import functools
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from mlcourse import code
 
@@ -13,15 +13,20 @@ FILLING_METHODS = {"append", "extend", "insert", "add", "update", "sort", "fit",
 BINDING = re.compile(r"^(?:def|class) +(\w+)|^(\w+) *=", re.MULTILINE)
 
 
-def spread(sources: Iterable[str], spoilt: frozenset[str]) -> set[str]:
-    """Add what the cells make from spoilt names, directly or not."""
+def products(sources: Iterable[str]) -> dict[str, set[str]]:
+    """Return, for each name, those that the cells make directly from it."""
     made_from: dict[str, set[str]] = defaultdict(set)
     for text in (text for source in sources for text in code.statements(source)):
         for name in mentions(text):
             made_from[name] |= _names_set_by(text)
+    return made_from
+
+
+def spread(made_from: Mapping[str, set[str]], spoilt: frozenset[str]) -> set[str]:
+    """Add what is made from spoilt names, directly or not."""
     found, pending = set(spoilt), list(spoilt)
     while pending:
-        new = made_from[pending.pop()] - found
+        new = made_from.get(pending.pop(), set()) - found
         found |= new
         pending += new
     return found

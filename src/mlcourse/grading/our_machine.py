@@ -16,7 +16,7 @@ from mlcourse.engine.modules import LARGEST
 from mlcourse.engine.outputs import errors_in
 from mlcourse.files import Files
 from mlcourse.grading import library_changes
-from mlcourse.grading.knock_on import made_by, mentions, spread
+from mlcourse.grading.knock_on import made_by, mentions, products, spread
 from mlcourse.grading.telltales import is_misspelt, telltales
 from mlcourse.grading.work import Run, error_text
 from mlcourse.notebooks import CHECK_CALL, grade_id, is_test
@@ -96,7 +96,7 @@ def blame_our_machine(
     if not tests:
         return
     explained: set[str] = set()
-    sources = [slot.cell.source for slot, _, _ in run if slot.cell.cell_type == "code"]
+    made_from = products(slot.cell.source for slot, _, _ in run if slot.cell.cell_type == "code")
     as_at_home = _failing_as_at_home(run, handed_in)
     for suspect in [
         *_obstacles(run, as_at_home),
@@ -105,7 +105,7 @@ def blame_our_machine(
         *suspects,
         *_cell_suspects(run, handed_in),
     ]:
-        spoilt = spread(sources, suspect.spoilt)
+        spoilt = spread(made_from, suspect.spoilt)
         cells = [
             template.key(slot.cell)
             for slot, result in tests
