@@ -4,7 +4,6 @@ import runpy
 import sys
 from pathlib import Path
 from types import SimpleNamespace
-from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -25,7 +24,8 @@ def load(path):
 
 
 data = load("source/project02/project02_data.py")
-with mock.patch.dict(sys.modules, project02_data=data):
+with pytest.MonkeyPatch.context() as patch:
+    patch.setitem(sys.modules, "project02_data", data)
     project = load("solutions/project02.py")
 raw, calibration, test_run = (
     pd.read_hdf(data.DATA_FILE, k) for k in ("raw", "calibration", "test")
